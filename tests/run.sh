@@ -29,6 +29,8 @@ fi
 cd "$root"
 # shellcheck source=tests/runner/tally.sh
 source tests/runner/tally.sh
+# shellcheck source=tests/runner/node-modules.sh
+source tests/runner/node-modules.sh
 
 readonly usual_suites=(lint unit wine e2e browser)
 readonly all_suites=("${usual_suites[@]}" races)
@@ -43,7 +45,7 @@ suite_packages() {
     wine) echo "${windows[@]}" ;;
     e2e | races) echo "${native_packages[@]}" "${windows[@]}" curl:curl ss:iproute2 sqlite3:sqlite3 \
         git:git wixl:wixl msibuild:msitools ;;
-    browser) echo "${native_packages[@]}" "${windows[@]}" "chromium:chromium|chromium-browser" ;;
+    browser) echo "${native_packages[@]}" "${windows[@]}" "$browser_package" ;;
     esac
 }
 
@@ -78,17 +80,6 @@ package() {
 # The headers that are compiled from counter manifests.
 generate() {
     cmake --build --preset "$1" --target manifests
-}
-
-node_modules() {
-    local stamp=node_modules/.installed-lock.json
-    if ! node -e 'const [major, minor] = process.versions.node.split(".").map(Number);
-                  process.exit(major * 100 + minor >= 1818 ? 0 : 1)'; then
-        echo "The JavaScript checks need Node.js 18.18 or later on PATH, not $(node --version)."
-        return 1
-    fi
-    cmp --silent package-lock.json "$stamp" ||
-        { npm ci --include=dev --ignore-scripts --no-audit --no-fund && cp package-lock.json "$stamp"; }
 }
 
 wine_prefix() {

@@ -15,6 +15,8 @@ source "$root/installer/shell/apt.sh"
 [[ -z ${COUNTERD_CORPUS:-} ]] || COUNTERD_CORPUS=$(realpath "$COUNTERD_CORPUS")
 export BENCH_CALLER_DIR=$PWD
 cd "$root"
+# shellcheck source=tests/runner/node-modules.sh
+source tests/runner/node-modules.sh
 
 build() {
     local output
@@ -49,6 +51,10 @@ if (($# > 0)); then
 fi
 
 install_packages "${native_packages[@]}" xz:xz-utils wrk:wrk time
+if [[ " ${names[*]} " == *" dashboard "* ]]; then
+    install_packages "$browser_package"
+    node_modules
+fi
 [[ -z ${COUNTERD_CORPUS:-} ]] || COUNTERD_TRACES=$(tests/runner/traces.sh)
 export COUNTERD_TRACES
 
