@@ -100,7 +100,7 @@ void reply_refuse(struct reply *reply, enum refusal refusal, const struct error 
     buffer_printf(&reply->body,
                   "{\"status\":\"error\",\"errorType\":\"%s\",\"error\":", kind->error_type);
     json_append_string(&reply->body, error_text(cause).text);
-    buffer_append_text(&reply->body, "}\n");
+    buffer_printf(&reply->body, ",\"reason\":\"%s\"}\n", kind->reason);
 }
 
 static enum status read_stream(struct reply *reply, bool *finished, struct error *err)

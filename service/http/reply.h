@@ -34,8 +34,8 @@ enum refusal {
 
 struct refusal_kind {
     unsigned code;
-    const char *error_type; /* In the envelope. */
-    const char *reason;     /* In counterd_http_refusals_total. */
+    const char *error_type; /* Prometheus's, where it has one. */
+    const char *reason;     /* Finer. Also in counterd_http_refusals_total. */
     struct field header;    /* That goes with it, if any. */
 };
 

@@ -163,11 +163,11 @@ test("a track that follows a moving range equals one loaded at once", async (t) 
 });
 
 test("a track takes shorter slices where the service refuses, but not without end", async (t) => {
-  let longest = 30_000;
+  let [longest, reason] = [30_000, "over_limit"];
   const fetch = t.mock.method(globalThis, "fetch", async (address) => {
     const parameters = new URLSearchParams(address.split("?")[1]);
     const [start, end] = ["start", "end"].map((name) => Number(parameters.get(name)));
-    if (end - start > longest) return Response.json({ error: "too many samples" }, { status: 422 });
+    if (end - start > longest) return Response.json({ error: "refused", reason }, { status: 422 });
     const values = Array.from({ length: (end - start) / 900 + 1 }, (_, at) => [start + 900 * at, "1"]);
     return Response.json({ data: { result: [{ metric: {}, values }] } });
   });
@@ -178,8 +178,13 @@ test("a track takes shorter slices where the service refuses, but not without en
 
   longest = 0;
   fetch.mock.resetCalls();
-  await assert.rejects(new Track("x", 900).cover(...week), /too many samples/);
+  await assert.rejects(new Track("x", 900).cover(...week), /refused/);
   assert.equal(fetch.mock.callCount(), 3);
+
+  reason = "no_answer";
+  fetch.mock.resetCalls();
+  await assert.rejects(new Track("x", 900).cover(...week), /refused/);
+  assert.equal(fetch.mock.callCount(), 1);
 });
 
 test("a process has one look on all charts, and gives it up when it is on none", () => {

@@ -27,10 +27,12 @@ export class ApiError extends Error {
   /**
    * @param {number} status the HTTP status, or 0 when nothing answered
    * @param {string} message
+   * @param {string} [reason] the envelope's
    */
-  constructor(status, message) {
+  constructor(status, message, reason) {
     super(message);
     this.status = status;
+    this.reason = reason;
   }
 
   get needsToken() {
@@ -39,7 +41,7 @@ export class ApiError extends Error {
 
   /** Whether a shorter range might be answered. */
   get askedTooMuch() {
-    return this.status === 422 && /too many|limit/.test(this.message);
+    return this.reason === "over_limit";
   }
 }
 
@@ -67,7 +69,7 @@ async function readJson(response) {
   const body = await response.json().catch(() => null);
   if (response.ok && body !== null) return body;
   const fallback = `The reply (HTTP ${response.status}) did not come from counterd's API.`;
-  throw new ApiError(response.status, body?.error ?? fallback);
+  throw new ApiError(response.status, body?.error ?? fallback, body?.reason);
 }
 
 /**

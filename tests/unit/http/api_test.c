@@ -69,9 +69,11 @@ TEST(a_query_past_its_limits_is_refused_as_prometheus_would)
     rig_prepare_and_start();
     ASSERT_REFUSED(rig_get("/api/v1/query?query=room_celsius%2Bon()room_celsius&time=1020"), 422,
                    "\"execution\"");
+    ASSERT_CONTAINS(REPLY_BODY, ",\"reason\":\"no_answer\"}");
     rig.setup.settings.query_max_samples = 2;
     http_server_configure(rig.server, &rig.setup.settings);
     ASSERT_REFUSED(rig_get("/api/v1/query?query=room_celsius[1h]&time=1020"), 422, "\"execution\"");
+    ASSERT_CONTAINS(REPLY_BODY, ",\"reason\":\"over_limit\"}");
     rig.setup.settings.query_timeout_ms = 0;
     http_server_configure(rig.server, &rig.setup.settings);
     ASSERT_REFUSED(rig_get("/api/v1/query?query=1&timeout=1h"), 503, "\"timeout\"");

@@ -175,6 +175,9 @@ TEST(the_description_has_every_type_of_error)
         cJSON type = {.type = cJSON_String, .valuestring = (char *)refusal_kinds[i].error_type};
         ASSERT_THAT(conforms(&type, member(member(error, "properties"), "errorType")), "%s",
                     type.valuestring);
+        cJSON reason = {.type = cJSON_String, .valuestring = (char *)refusal_kinds[i].reason};
+        ASSERT_THAT(conforms(&reason, member(member(error, "properties"), "reason")), "%s",
+                    reason.valuestring);
     }
     stop();
 }
