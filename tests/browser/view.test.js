@@ -111,6 +111,28 @@ describe("the dashboard on stored data", () => {
       { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true },
     ));
 
+  it("keeps the answer in sight on a phone, where the ranking is below the charts", () =>
+    open(
+      BURST,
+      async (dashboard) => {
+        const { page } = dashboard;
+        await dashboard.settles();
+        await dashboard.shows(".signpost", /^burst used the most CPU/);
+        await dashboard.audit();
+        await page.locator(".signpost").click();
+        await page.locator(".signpost").waitFor({ state: "hidden" });
+        await dashboard.shows("#ranking a:focus", "burst");
+        const { y } = await page.locator(FIRST_ROW).boundingBox();
+        assert.ok(y > 0 && y < 600, `the first row is at ${y}`);
+
+        await page.evaluate(() => window.scrollTo(0, 0));
+        await page.locator(".signpost").waitFor();
+        await page.setViewportSize({ width: 1280, height: 700 });
+        await page.locator(".signpost").waitFor({ state: "hidden" });
+      },
+      { viewport: { width: 390, height: 700 } },
+    ));
+
   it("ranks a process that has exited, and shows the CPU that none accounts for", () =>
     open("", async (dashboard) => {
       await dashboard.shows(FIRST_ROW, /^burst exited\s+5%\s+1 min\s+–$/);
@@ -137,7 +159,7 @@ describe("the dashboard on stored data", () => {
         const clickHighest = async (caption) => {
           await page.mouse.move(0, 0);
           await dashboard.shows("#network .caption", caption);
-          await dashboard.shows("#network .headline", /peak one way 800 Mbit\/s/);
+          await dashboard.shows("#network .headline", /peak 800 Mbit\/s received/);
           const { top, topAt } = await dashboard.painted("network");
           assert.ok(top > 0.9, `the spike is drawn at ${top}`);
           await dashboard.pointAt("network", topAt + 0.003);
@@ -150,7 +172,7 @@ describe("the dashboard on stored data", () => {
         await clickHighest(/5 s averages/);
         await page.mouse.move(0, 0);
         await dashboard.shows("#network .caption", /every 1 s/);
-        await dashboard.shows("#network .headline", /peak one way 800 Mbit\/s/);
+        await dashboard.shows("#network .headline", /peak 800 Mbit\/s received/);
         assert.equal(dashboard.address.get("by"), "network");
       },
     );
@@ -254,7 +276,7 @@ describe("the dashboard on stored data", () => {
       async (dashboard) => {
         await dashboard.shows("#notice", /outside the stored history/);
         await dashboard.shows("#cpu .message", /No samples in this range/);
-        const json = { status: "error", errorType: "execution", error: "too many samples" };
+        const json = { status: "error", reason: "over_limit", error: "too many samples" };
         await dashboard.page.route(/query_range.*windows_logical/, (route) =>
           route.fulfill({ status: 422, json }),
         );

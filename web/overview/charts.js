@@ -120,6 +120,17 @@ function linesOf({ lines, scale = 1 }, table, { averaged }) {
   });
 }
 
+/**
+ * The highest line's. Two lines' peaks need not be at one moment, so they are not added.
+ * @param {Line[]} lines
+ * @param {(values: Values) => number | null} pick
+ */
+function peakOf(lines, pick) {
+  return lines
+    .map(({ name, values, peaks }) => ({ name, value: pick(peaks ?? values) }))
+    .reduce((highest, each) => ((each.value ?? -1) > (highest.value ?? -1) ? each : highest));
+}
+
 /** @param {Resource} resource @returns {ChartDefinition} */
 function chartOf(resource) {
   const { id, title, unit, verb, adds, liveAdvice } = resource;
@@ -135,17 +146,13 @@ function chartOf(resource) {
         counted.map(({ values }) => values),
         (...parts) => parts.reduce((a, b) => a + b),
       );
-      // Two lines' peaks need not be at one moment, so they are not added.
-      const peaks = combine(
-        counted.map(({ values, peaks }) => peaks ?? values),
-        Math.max,
-      );
-      const peakWord = adds ? "peak one way" : "peak";
       return {
         lines,
         headline(index, summed) {
-          const peak = !summed && resolution.averaged ? peaks[index] : largest(peaks);
-          const detail = `${summed ? "on average" : verb} · ${peakWord} ${unit.format(peak)}`;
+          const atCursor = !summed && resolution.averaged;
+          const peak = peakOf(counted, (all) => (atCursor ? all[index] : largest(all)));
+          const which = adds && peak.value ? ` ${peak.name.toLowerCase()}` : "";
+          const detail = `${summed ? "on average" : verb} · peak ${unit.format(peak.value)}${which}`;
           return [unit.format(summed ? mean(figures) : figures[index]), detail];
         },
       };

@@ -9,6 +9,7 @@ import { link } from "../ui/link.js";
 import { DataTable } from "../ui/table.js";
 import { groupName } from "./group-name.js";
 import { openDialog } from "./hand-over.js";
+import { Signpost } from "./signpost.js";
 
 /**
  * @import {Frame} from "../core/session.js"
@@ -77,6 +78,7 @@ class Ranking {
   #largest = 0;
   #verdict = el("p", { class: "verdict" });
   #note = el("p", { class: "caption" });
+  #signpost = new Signpost(this.card.element);
   #choices = MEASURE_NAMES.map((measure) => {
     const choose = () => {
       remember({ by: measure });
@@ -103,6 +105,7 @@ class Ranking {
   constructor() {
     const choices = { class: "segments", role: "group", "aria-label": "Rank by" };
     this.card.header.after(el("div", choices, ...this.#choices));
+    this.card.element.append(this.#signpost.element);
     this.card.body.append(this.#verdict, this.#table.element, this.#note);
   }
 
@@ -121,6 +124,7 @@ class Ranking {
     );
     this.#table.show(rows);
     setChildren(this.#verdict, this.#conclude(rows));
+    this.#signpost.show(this.#conclude(rows));
     setText(this.#note, source === "process_io" ? APPROXIMATIONS[measure] : "");
     const why = source
       ? "No process had any in this range."

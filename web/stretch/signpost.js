@@ -1,0 +1,26 @@
+/** Where the ranking is below the charts, its answer stays at the foot of the window and leads there. */
+import { button, el, setChildren } from "../ui/dom.js";
+
+export class Signpost {
+  #answer = el("span");
+
+  /** @param {HTMLElement} target a card */
+  constructor(target) {
+    const visit = () => {
+      target.scrollIntoView({ block: "start" });
+      target.querySelector("tbody")?.querySelector("a")?.focus({ preventScroll: true });
+    };
+    const arrow = el("i", { "aria-hidden": "true" }, "↓");
+    this.element = button({ class: "signpost", hidden: "" }, visit, this.#answer, arrow);
+    // All above the window counts as seen, so that a jump past the target is noticed too.
+    new IntersectionObserver(
+      (entries) => entries.forEach(({ isIntersecting }) => (this.element.hidden = isIntersecting)),
+      { rootMargin: "100000px 0px -120px" },
+    ).observe(target);
+  }
+
+  /** @param {Node[]} answer none if there is none */
+  show(answer) {
+    setChildren(this.#answer, answer);
+  }
+}
