@@ -120,7 +120,10 @@ static enum status plan_entry(const struct socket_system *system,
     if (status != STATUS_OK)
         return status;
     struct resolved_hosts hosts = {0};
-    if (resolve(system, address.host, &hosts, err) != STATUS_OK)
+    status = resolve(system, address.host, &hosts, err);
+    if (status == STATUS_OUT_OF_MEMORY)
+        return status;
+    if (status != STATUS_OK)
         return error_advise(err, "give one of this machine's names or addresses to --listen");
 
     bool has_ipv4 = request->is_default;

@@ -20,6 +20,8 @@ static enum status resolve(const char *host, struct resolved_hosts *out, struct 
 {
     struct addrinfo *found;
     int code = look_up(host, 0, 0, &found);
+    if (code == EAI_MEMORY)
+        return error_no_memory(err);
     if (code != 0)
         return error_set(err, STATUS_NOT_FOUND, "look up %s: %s", host, gai_strerror(code));
     out->count = 0;
@@ -62,8 +64,9 @@ static enum bind_result listen_on(const struct address *address, struct listener
 {
     struct listener listener = {.address = *address};
     struct addrinfo *local;
-    int code = EADDRNOTAVAIL;
-    if (look_up(address->host, address->port, AI_NUMERICHOST, &local) == 0) {
+    int outcome = look_up(address->host, address->port, AI_NUMERICHOST, &local);
+    int code = outcome == EAI_MEMORY ? ENOMEM : EADDRNOTAVAIL;
+    if (outcome == 0) {
         code = open_socket(local, &listener);
         freeaddrinfo(local);
     }
