@@ -71,8 +71,9 @@ struct counter_name_list {
 };
 void counter_name_list_free(struct counter_name_list *list);
 
-/* Fills the empty list with the objects whose English or local name matches a pattern with `*`. The
- * answer is kept and renewed in the background, so only the first call for a pattern waits. */
+/* Fills the empty list with the objects whose English or local name matches a pattern with `*`,
+ * those in quarantine too. The answer is kept and renewed in the background, so only the first call
+ * for a pattern waits. */
 enum status counter_engine_find(struct counter_engine *engine, const char *pattern, int64_t wait_ms,
                                 struct counter_name_list *out, struct error *err);
 #endif

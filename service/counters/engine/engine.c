@@ -1,6 +1,8 @@
 /* The callers' side of the engine. */
 #include "base/clock.h"
+#include "base/text.h"
 #include "counters/engine/internal.h"
+#include "formats/counter_path.h"
 
 #include <stdlib.h>
 
@@ -175,6 +177,23 @@ void counter_engine_read(struct counter_engine *engine, uint64_t tick, int64_t w
     free(tickets);
 }
 
+/* A provider that hangs or crashes names no objects to a survey. */
+static enum status add_quarantined(struct counter_engine *engine, const char *pattern,
+                                   struct counter_name_list *list, struct error *err)
+{
+    size_t cursor = 0;
+    for (const struct entry *entry; (entry = map_next(&engine->entries, &cursor));) {
+        if (entry->is_pattern || entry->state != COUNTER_QUARANTINED)
+            continue;
+        bool is_new = counter_name_match(pattern, entry->name);
+        for (size_t i = 0; i < list->count && is_new; i++)
+            is_new = !text_equal_fold(list->names[i], entry->name);
+        if (is_new && !counter_name_list_add(list, entry->name))
+            return error_no_memory(err);
+    }
+    return STATUS_OK;
+}
+
 enum status counter_engine_find(struct counter_engine *engine, const char *pattern, int64_t wait_ms,
                                 struct counter_name_list *out, struct error *err)
 {
@@ -190,6 +209,8 @@ enum status counter_engine_find(struct counter_engine *engine, const char *patte
     for (size_t i = 0; status == STATUS_OK && i < entry->matches.count; i++)
         if (!counter_name_list_add(out, entry->matches.names[i]))
             status = error_no_memory(err);
+    if (status == STATUS_OK)
+        status = add_quarantined(engine, pattern, out, err);
     mutex_unlock(&engine->mutex);
     return status;
 }

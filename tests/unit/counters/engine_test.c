@@ -273,6 +273,10 @@ TEST(patterns_find_objects_and_not_counters)
     MACHINE_DO(machine.objects[SQL_LOCKS].conduct = SIM_CRASHES);
     assert_found("*:Locks", "MSSQL$A:Locks;");
     assert_found("*", "Gateway;Memory;Process;Queues;Shares;Thread;Web Service;");
+    ASSERT_STATE("MSSQL$A:Locks", 1, COUNTER_QUARANTINED);
+    assert_found("*", "Gateway;Memory;Process;Queues;Shares;Thread;Web Service;MSSQL$A:Locks;");
+    assert_found("*:Locks", "MSSQL$A:Locks;");
+    assert_found("Pro*", "Process;");
     machine_stop();
 }
 
