@@ -1,9 +1,11 @@
 #include "app/importing.h"
 
 #include "base/code_page.h"
+#include "base/file.h"
 #include "base/number.h"
 #include "etw/aggregate/trace.h"
 #include "formats/history.h"
+#include "formats/json_write.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,8 +15,13 @@
 static const struct history_format *const formats[] = {&history_perfmon_binary, &history_etl,
                                                        &history_perfmon_text, &history_openmetrics};
 
+enum {
+    MOST_WARNINGS_KEPT = 20
+};
+
 struct progress {
     struct store_import *import;
+    struct importing_findings *findings;
     const char *file_name;
 };
 
@@ -44,6 +51,14 @@ static void show_warning(void *context, const struct error *warning)
     struct error named = *warning;
     error_prefix(&named, "warning: %s", progress->file_name);
     command_report(&named);
+
+    struct importing_findings *findings = progress->findings;
+    if (!findings || findings->warning_count == MOST_WARNINGS_KEPT)
+        return;
+    named = *warning;
+    error_prefix(&named, "%s", file_name_in(progress->file_name));
+    buffer_append_text(&findings->warnings, findings->warning_count++ ? "," : "");
+    json_append_string(&findings->warnings, error_text(&named).text);
 }
 
 static void show_progress(void *context, uint64_t read_bytes, uint64_t size_bytes)
@@ -107,10 +122,10 @@ static const char *joint_kind(const char *so_far, const struct history_format *f
 }
 
 enum status importing_read_operands(struct invocation *call, struct store *store,
-                                    struct store_import_summary *summary, const char **kind,
-                                    struct error *err)
+                                    struct store_import_summary *summary,
+                                    struct importing_findings *findings, struct error *err)
 {
-    struct progress progress = {0};
+    struct progress progress = {.findings = findings};
     const struct history_sink sink = {&progress,    add_series,    add_sample,
                                       show_warning, show_progress, add_process};
     struct time_zone zone;
@@ -127,9 +142,11 @@ enum status importing_read_operands(struct invocation *call, struct store *store
         progress.file_name = path ? path : "standard input";
         if (history_read(path, formats, COUNT_OF(formats), hints, &sink, err) != STATUS_OK)
             status = error_prefix(err, "%s", progress.file_name);
-        if (kind)
-            *kind = joint_kind(*kind, found);
+        if (findings)
+            findings->kind = joint_kind(findings->kind, found);
     }
+    if (status == STATUS_OK && findings)
+        status = buffer_status(&findings->warnings, err);
     if (status == STATUS_OK)
         status = store_import_commit(progress.import, summary, err);
     store_import_end(progress.import);

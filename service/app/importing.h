@@ -15,11 +15,18 @@
      .help = "Of a log that a spreadsheet saved: mdy or dmy"}
 /* clang-format on */
 
+/* What reading told of the files. Start from {0}, and free `warnings`. */
+struct importing_findings {
+    const char *kind;       /* "trace", "log", "metrics" or "mixed". */
+    struct buffer warnings; /* The first few, as JSON strings with commas between them. */
+    size_t warning_count;
+};
+
 /* Finds wrong usage of those options, so that a command can do so before it creates anything. */
 enum status importing_check_options(struct invocation *call, struct error *err);
-/* Stores all the files that the operands name, or none, showing warnings and progress. `kind` may
- * be NULL; *kind starts as NULL, and becomes "trace", "log", "metrics" or "mixed". */
+/* Stores all the files that the operands name, or none, showing warnings and progress.
+ * `findings` may be NULL. */
 enum status importing_read_operands(struct invocation *call, struct store *store,
-                                    struct store_import_summary *summary, const char **kind,
-                                    struct error *err);
+                                    struct store_import_summary *summary,
+                                    struct importing_findings *findings, struct error *err);
 #endif

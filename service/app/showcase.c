@@ -2,7 +2,6 @@
 
 #include "app/host/database_file.h"
 #include "app/host/scratch.h"
-#include "app/importing.h"
 #include "base/file.h"
 #include "base/log.h"
 
@@ -23,7 +22,7 @@ static enum status load_files(struct showcase *showcase, struct invocation *call
                                  "a data directory and view that");
     status = store_open(showcase->temporary_directory, &showcase->store, err);
     if (status == STATUS_OK)
-        status = importing_read_operands(call, showcase->store, &summary, &showcase->kind, err);
+        status = importing_read_operands(call, showcase->store, &summary, &showcase->findings, err);
     command_progress_end();
     if (status == STATUS_OK && !summary.samples)
         log_write(LOG_WARNING, "there are no samples to show");
@@ -36,7 +35,7 @@ enum status showcase_open(struct showcase *showcase, struct invocation *call, st
         const char *path = call->operands[i];
         if (!is_store(path))
             continue;
-        showcase->kind = "store";
+        showcase->findings.kind = "store";
         if (call->operand_count == 1)
             return store_open_read_only(path, &showcase->store, err);
         error_set(err, STATUS_INVALID, "%s is a data directory or a backup, which is viewed alone",
@@ -50,5 +49,6 @@ void showcase_close(struct showcase *showcase)
 {
     store_close(showcase->store);
     scratch_remove(showcase->temporary_directory);
+    buffer_free(&showcase->findings.warnings);
     *showcase = (struct showcase){0};
 }

@@ -1,12 +1,12 @@
 /* The store that `view` serves: one that exists, or a temporary one made from files. */
 #ifndef APP_SHOWCASE_H
 #define APP_SHOWCASE_H
-#include "app/cli/command.h"
+#include "app/importing.h"
 #include "store/store.h"
 
 struct showcase {
     struct store *store;
-    const char *kind; /* "store", or as importing_read_operands gives it. */
+    struct importing_findings findings; /* Its kind may also be "store". */
     char *temporary_directory;
 };
 

@@ -8,6 +8,15 @@ enum {
     READ_BYTES = 16 * 1024
 };
 
+const char *file_name_in(const char *path)
+{
+    const char *name = path;
+    for (const char *at = path; *at; at++)
+        if (strchr("/\\", at[0]) && at[1])
+            name = at + 1;
+    return name;
+}
+
 char *file_join(const char *directory, const char *name)
 {
     struct buffer path = {0};

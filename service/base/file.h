@@ -45,6 +45,8 @@ void file_lock_release(struct file_lock *lock);
 extern const char file_separator;
 /* The caller frees the result, which is NULL when memory runs out. */
 char *file_join(const char *directory, const char *name);
+/* The path's last part, after either kind of slash. */
+const char *file_name_in(const char *path);
 bool file_exists(const char *path);
 /* Appends the whole file; STATUS_OVER_LIMIT if it has more than max_bytes. */
 enum status file_read_all(const char *path, size_t max_bytes, struct buffer *out,

@@ -1,8 +1,9 @@
-/* Turns the local times of other programs' logs into UTC. Our own times are always UTC. A zone is
+/* Local times, as in other programs' logs. Stored times are always UTC. A zone is
  * a plain value, and {0} is UTC. One thread at a time, across all zones that have a name. */
 #ifndef BASE_TIME_ZONE_H
 #define BASE_TIME_ZONE_H
 #include "base/error.h"
+#include "base/timestamp.h"
 
 #include <stdbool.h>
 
@@ -30,6 +31,11 @@ enum status time_zone_parse(const char *text, struct time_zone *out, struct erro
 /* From TIME_ZONE_RULES_BYTES of any alignment. False if they make no sense. */
 bool time_zone_from_rules(const void *bytes, struct time_zone *out);
 
+/* How far ahead of UTC its clocks are at that moment. */
+int64_t time_zone_offset_ms(const struct time_zone *zone, int64_t time_ms);
+/* RFC 3339 with the zone's offset, and a fraction only where there is one. Returns `out`. */
+const char *time_zone_format(const struct time_zone *zone, int64_t time_ms,
+                             char out[TIMESTAMP_TEXT_SIZE]);
 /* A local time that occurs twice is its first occurrence, unless that is not after `previous_ms`.
  */
 int64_t time_zone_to_utc(struct time_zone *zone, int64_t local_ms, int64_t previous_ms);

@@ -23,6 +23,7 @@ struct http_subject {
     const char *kind;
     const char *const *paths;
     size_t path_count;
+    const char *warnings; /* JSON strings, with commas between them. May be NULL. */
 
     /* Appends every pack's charts: see counters/packs/charts.h. */
     enum status (*charts)(void *context, struct buffer *json, struct error *err);

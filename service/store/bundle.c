@@ -1,5 +1,6 @@
 #include "store/bundle.h"
 
+#include "base/timestamp.h"
 #include "store/import.h"
 #include "store/internal.h"
 #include "store/sweep.h"
@@ -7,10 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define HAND_OVER "hand_over"
+
 /* No other thread knows of the new store, so its locks are not taken. */
 struct bundle {
     struct store *store;
     struct bundle_order order;
+    int64_t first_ms;
     struct store_reader *reader;
     struct store_import *import;
 };
@@ -31,8 +35,8 @@ static enum status copy_run(void *context, size_t index, const struct samples *r
 static enum status copy_samples(struct bundle *bundle, struct store *source, struct error *err)
 {
     struct store_import_summary summary;
-    enum status status = store_reader_open(source, NULL, 0, bundle->order.start_ms,
-                                           bundle->order.end_ms, &bundle->reader, err);
+    enum status status = store_reader_open(source, NULL, 0, bundle->first_ms, bundle->order.end_ms,
+                                           &bundle->reader, err);
     if (status == STATUS_OK)
         status = store_import_begin(bundle->store, &bundle->import, err);
     if (status == STATUS_OK) {
@@ -65,11 +69,13 @@ static enum status copy_process(void *context, struct sql_row *row, struct error
 static enum status copy_rows(struct bundle *bundle, struct store *source, struct error *err)
 {
     const struct sql_value *stretch =
-        SQL_WITH(SQL_INT(bundle->order.start_ms), SQL_INT(bundle->order.end_ms));
-    enum status status = store_each_row(source, "events",
-                                        "SELECT time_ms, kind, message, details FROM events"
-                                        " WHERE time_ms BETWEEN ?1 AND ?2 ORDER BY id",
-                                        stretch, copy_event, bundle, err);
+        SQL_WITH(SQL_INT(bundle->first_ms), SQL_INT(bundle->order.end_ms));
+    enum status status =
+        store_each_row(source, "events",
+                       "SELECT time_ms, kind, message, details FROM events"
+                       " WHERE time_ms BETWEEN ?1 AND ?2 AND kind != '" HAND_OVER "'"
+                       " ORDER BY id",
+                       stretch, copy_event, bundle, err);
     if (status != STATUS_OK)
         return status;
     return store_each_row(
@@ -78,6 +84,23 @@ static enum status copy_rows(struct bundle *bundle, struct store *source, struct
         " io_bytes, peak_private_bytes, process, service, parent, user, path, command_line"
         " FROM processes WHERE busy_until_ms >= ?1 AND busy_from_ms <= ?2 ORDER BY id",
         stretch, copy_process, bundle, err);
+}
+
+static enum status note_stretch(const struct bundle *bundle, struct error *err)
+{
+    struct buffer details = {0};
+    buffer_append_text(&details, "{\"start\":");
+    timestamp_append_seconds(&details, bundle->order.start_ms);
+    buffer_append_text(&details, ",\"end\":");
+    timestamp_append_seconds(&details, bundle->order.end_ms);
+    buffer_append_char(&details, '}');
+    const struct event event = {0, bundle->order.start_ms, HAND_OVER,
+                                "the stretch that was handed over begins", buffer_text(&details)};
+    enum status status = buffer_status(&details, err);
+    if (status == STATUS_OK)
+        status = store_save_event(bundle->store, &event, err);
+    buffer_free(&details);
+    return status;
 }
 
 enum status bundle_begin(struct store *source, const char *directory,
@@ -93,6 +116,7 @@ enum status bundle_begin(struct store *source, const char *directory,
     if (!bundle)
         return error_no_memory(err);
     bundle->order = *order;
+    bundle->first_ms = order->start_ms - order->lead_ms;
     enum status status = store_open(directory, &bundle->store, err);
     if (status == STATUS_OK) {
         store_set_limits(bundle->store, &unlimited);
@@ -107,6 +131,8 @@ enum status bundle_begin(struct store *source, const char *directory,
         status = database_run(bundle->store->database, "DELETE FROM events", NULL, err);
     if (status == STATUS_OK)
         status = copy_rows(bundle, source, err);
+    if (status == STATUS_OK && order->lead_ms)
+        status = note_stretch(bundle, err);
     if (status != STATUS_OK)
         return bundle_end(bundle, status, err);
     *out = bundle;

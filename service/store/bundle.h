@@ -17,6 +17,7 @@ struct bundle_order {
     /* Called often. A failure ends the work. */
     enum status (*check)(void *context, struct error *err);
     void *context;
+    int64_t lead_ms; /* How much of what came before the stretch is copied too. */
 };
 
 struct bundle_trace {
@@ -26,7 +27,8 @@ struct bundle_trace {
     uint64_t size_bytes; /* Only when read. */
 };
 
-/* Copies the samples, events and process records into STORE_FILE_NAME in an empty directory. */
+/* Copies the samples, events and process records into STORE_FILE_NAME in an empty directory. With a
+ * lead, an event of the kind "hand_over" tells which part is the stretch. */
 enum status bundle_begin(struct store *source, const char *directory,
                          const struct bundle_order *order, struct bundle **out, struct error *err);
 /* Adds the trace's bytes from `offset`, where the piece before ended. */

@@ -248,6 +248,7 @@ void store_get_stats(struct store *store, struct store_stats *out)
     out->first_time_ms = span.first_ms;
     out->last_time_ms = span.last_ms;
     out->series = store->catalog.count;
+    out->limits = store->limits;
     out->memory_bytes = store->head.memory_bytes + store->frozen.memory_bytes;
     mutex_unlock(&store->mutex);
 }

@@ -47,6 +47,7 @@ struct store_stats {
     size_t series;
     uint64_t size_bytes;   /* Of the database file. */
     uint64_t memory_bytes; /* Of the samples that are not yet in chunks. */
+    struct store_limits limits;
 
     /* Since it was opened: */
     uint64_t samples_appended;

@@ -42,7 +42,7 @@ test('under Wine, a burst is found and handed over after its process has exited'
   const printed = await waitFor('the data directory to show the exit', async () => {
     const result = await counterd(['top', '--data-dir', wine.path(server.dataDir)], { wine });
     assert.equal(result.code, 0, result.stderr);
-    return /^burner +[\d.]+ s +- +exited/m.test(result.stdout) && result;
+    return /^burner +[\d.]+ s +- +[\d.]+% +exited/m.test(result.stdout) && result;
   });
   assert.match(printed.stdout, new RegExp(`^burner +${record.pid} .*burner\\.exe`, 'm'));
 
@@ -57,7 +57,7 @@ test('under Wine, a burst is found and handed over after its process has exited'
   assert.deepEqual(await top('--url', plain.url, ...stretch), live);
   assert.deepEqual(await plain.api('processes', { process: 'burner' }), [record]);
   assert.ok((await plain.api('events')).some(({ kind }) => kind === 'start'));
-  assert.deepEqual((await plain.api('status/store')).opened, { kind: 'store', files: ['night.db'] });
+  assert.deepEqual((await plain.api('status/store')).opened, { kind: 'store', files: ['night.db'], warnings: [] });
   assert.doesNotMatch((await plain.stop()).stderr, /token/);
   await server.stop();
 });
@@ -92,7 +92,7 @@ test('a bundle has the saved traces of its stretch only when asked', needsCorpus
 test("a viewed trace's ranking agrees with its summary", needsCorpus, async () => {
   const file = tracePath('diskio.etl');
   const viewer = await viewCounterd(file);
-  assert.deepEqual((await viewer.api('status/store')).opened, { kind: 'trace', files: ['diskio.etl'] });
+  assert.deepEqual((await viewer.api('status/store')).opened, { kind: 'trace', files: ['diskio.etl'], warnings: [] });
   const { measures, groups } = await top('--url', viewer.url, '--json');
   assert.equal(measures.disk.source, 'etw');
   const summary = JSON.parse((await counterd(['trace', 'summary', file, '--json'])).stdout);
@@ -136,16 +136,41 @@ test('top takes a local time of day, and prints memory growth as the dashboard d
 windows_process_group_private_bytes{process="a"} ${3 * 2 ** 20} 1010
 # EOF
 `));
-  assert.match(await top('--url', viewer.url, '--for', '10s'), /^MEMORY GROWTH\nPROCESS +SERVICE +GREW +BEFORE *\na +3\.0 MiB/m);
-  for (const [at, utc] of [['03:12', '18:12:00'], ['3:12:05 PM', '06:12:05'], ['12am', '15:00:00']]) {
-    const before = Date.now();
-    const { stdout, stderr } = await counterd(['top', '--url', viewer.url, '--at', at, '--for', '1ms', '--json'], { env: { TZ: 'JST-9' } });
+  assert.match(await top('--url', viewer.url, '--for', '10s'), /^MEMORY GROWTH\nPROCESS +SERVICE +GREW +BEFORE +SHARE *\na +3\.0 MiB +0 B +100\.0%/m);
+  const env = { TZ: 'JST-9' };
+  const ends = [
+    ['03:12', '1969-12-31T18:12:00'], ['9:16:40 AM', '1970-01-01T00:16:40'], ['12am', '1969-12-31T15:00:00'],
+    ['2026-10-27 03:12:37', '2026-10-26T18:12:37'], ['2026-10-27T03:12:37Z', '2026-10-27T03:12:37'], ['-5s', '1970-01-01T00:16:45'],
+  ];
+  for (const [at, utc] of ends) {
+    const { stdout, stderr } = await counterd(['top', '--url', viewer.url, '--at', at, '--for', '1ms', '--json'], { env });
     assert.equal(stderr, '');
-    const end = new Date(1000 * JSON.parse(stdout).data.end);
-    assert.equal(end.toISOString().slice(11, 19), utc);
-    assert.ok(end <= Date.now() && end > before - 86_400_000, `${at}: ${end}`);
+    assert.equal(JSON.parse(stdout).data.end, Date.parse(`${utc}Z`) / 1000, at);
   }
+  const { stdout } = await counterd(['top', '--url', viewer.url, '--at', '2026-10-27 03:12', '--for', '2m'], { env });
+  assert.match(stdout, /^From 2026-10-27T03:11:00\+09:00 to 2026-10-27T03:13:00\+09:00\./);
+  assert.match(stdout, /outside the stored history, 1970-01-01T09:16:40\+09:00 to 1970-01-01T09:16:50\+09:00/);
   await viewer.stop();
+});
+
+test('top names a burst beside steady use, and a bundle can bring the stretch before', async () => {
+  const series = (process, valueAt) => Array.from({ length: 71 }, (_, at) =>
+    `windows_process_group_cpu_seconds_total{process="${process}"} ${valueAt(at)} ${1000 + at}\n`).join('');
+  const name = 'windows_os_hostname{hostname="a"} 1 1000\n';
+  const viewer = await viewCounterd(tempFile('spike.om', `${series('steady', (at) => at)}${series('once', (at) => (at < 60 ? 0 : 2))}${name}# EOF\n`));
+  const printed = await top('--url', viewer.url, '--for', '1m');
+  assert.match(printed, /^Sharpest burst: once, 2\.00 s in the 1 s to 19\S+$/m);
+  assert.match(printed, /^Only 10 s of the stretch before were recorded, against 60 s of this one$/m);
+
+  const stretch = { start: 1050, end: 1065 };
+  const whole = await viewBundle(viewer, { ...stretch, before: true });
+  assert.deepEqual(await whole.api('top', stretch), await viewer.api('top', stretch));
+  assert.equal(await whole.value('windows_os_hostname', stretch.end), 1);
+  assert.deepEqual((await whole.api('events', { kind: 'hand_over' })).map(({ details }) => details), [stretch]);
+  const plain = await viewBundle(whole, stretch);
+  assert.equal((await plain.api('status/store')).first_time, stretch.start);
+  assert.deepEqual(await plain.api('events'), []);
+  await Promise.all([viewer, whole, plain].map((each) => each.stop()));
 });
 
 test('only the roles that have data offer charts, and bad stretches are refused', async () => {

@@ -95,6 +95,9 @@ const char *command_value_at(const struct invocation *call, const char *option, 
  * latest such local time. Leaves *time_ms as it is if the option was not given. */
 enum status command_time(struct invocation *call, const char *option, int64_t now_ms,
                          int64_t *time_ms, struct error *err);
+/* The same, and a date without a zone is local. For a command that prints local times. */
+enum status command_local_time(struct invocation *call, const char *option, int64_t now_ms,
+                               int64_t *time_ms, struct error *err);
 /* Finds the value among `count` names. Leaves *index as it is if the option was not given. */
 enum status command_choice(struct invocation *call, const char *option, const char *const *names,
                            size_t count, size_t *index, struct error *err);

@@ -84,7 +84,7 @@ static bool parse_time_of_day(const char *text, int64_t now_ms, int64_t *time_ms
 }
 
 /* Whether the text is a date, or a date and time, with no zone. If so, `full` lacks only that. */
-static bool lacks_zone(const char *text, char full[TIMESTAMP_TEXT_SIZE * 2])
+static bool lacks_zone(const char *text, char full[TIMESTAMP_TEXT_SIZE * 2], int64_t *as_utc_ms)
 {
     static const char *const endings[] = {"", ":00", "T00:00:00"};
     const size_t date_length = strlen("2026-01-02");
@@ -94,8 +94,7 @@ static bool lacks_zone(const char *text, char full[TIMESTAMP_TEXT_SIZE * 2])
         int length = snprintf(full, TIMESTAMP_TEXT_SIZE * 2, "%s%sZ", text, endings[i]);
         if ((size_t)length > date_length && full[date_length] == ' ')
             full[date_length] = 'T';
-        int64_t time_ms;
-        if (timestamp_parse(full, &time_ms)) {
+        if (timestamp_parse(full, as_utc_ms)) {
             full[length - 1] = '\0';
             return true;
         }
@@ -112,7 +111,8 @@ enum status command_time(struct invocation *call, const char *option, int64_t no
         return STATUS_OK;
 
     char full[TIMESTAMP_TEXT_SIZE * 2];
-    if (lacks_zone(text, full)) {
+    int64_t as_utc_ms;
+    if (lacks_zone(text, full, &as_utc_ms)) {
         error_record(err, STATUS_INVALID, "--%s %s has no time zone", option, text);
         error_record_remedy(err, "write %sZ for UTC, or give the offset, as in %s+02:00", full,
                             full);
@@ -121,6 +121,19 @@ enum status command_time(struct invocation *call, const char *option, int64_t no
         error_record_remedy(err, "write now, -1h, 03:12, 2026-01-02T03:04:05Z or Unix seconds");
     }
     return command_misuse(call, err);
+}
+
+enum status command_local_time(struct invocation *call, const char *option, int64_t now_ms,
+                               int64_t *time_ms, struct error *err)
+{
+    const char *text = command_value(call, option);
+    char full[TIMESTAMP_TEXT_SIZE * 2];
+    int64_t local_ms;
+    if (!text || !lacks_zone(text, full, &local_ms))
+        return command_time(call, option, now_ms, time_ms, err);
+    struct time_zone local = {.kind = TIME_ZONE_NAMED};
+    *time_ms = time_zone_to_utc(&local, local_ms, INT64_MIN);
+    return STATUS_OK;
 }
 
 enum status command_choice(struct invocation *call, const char *option, const char *const *names,

@@ -2,15 +2,20 @@
 
 #include "app/cli/table.h"
 #include "base/array.h"
-#include "base/timestamp.h"
+#include "base/text.h"
+#include "base/time_zone.h"
 #include "model/series.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    MOST_ROWS = 10
+    MOST_ROWS = 10,
+    AMOUNT_TEXT_SIZE = 64
 };
+
+/* The least part of the stretch's recorded time that the one before must have. */
+#define COMPARABLE 0.9
 
 static const struct {
     const char *name, *title, *heading, *process_io_title;
@@ -43,21 +48,31 @@ static const cJSON *first_of(const cJSON *list)
     return cJSON_IsArray(list) ? list->child : NULL;
 }
 
-static void add_amount(struct table *table, double amount, const char *unit)
+/* A unit that starts with "bytes" is scaled. */
+static const char *format_amount(double amount, const char *unit, char text[AMOUNT_TEXT_SIZE])
 {
     static const char *const sizes[] = {"B", "KiB", "MiB", "GiB", "TiB"};
-    char text[64];
+    bool is_bytes = text_starts_with(unit, "bytes");
     size_t size = 0;
-    for (; strcmp(unit, "bytes") == 0 && amount >= 1024 && size + 1 < COUNT_OF(sizes); size++)
+    for (; is_bytes && amount >= 1024 && size + 1 < COUNT_OF(sizes); size++)
         amount /= 1024;
-    if (strcmp(unit, "bytes") == 0)
-        snprintf(text, sizeof text, "%.*f %s", size > 0, amount, sizes[size]);
+    if (is_bytes)
+        snprintf(text, AMOUNT_TEXT_SIZE, "%.*f %s%s", size > 0, amount, sizes[size],
+                 unit + strlen("bytes"));
     else if (strcmp(unit, "seconds") == 0)
-        snprintf(text, sizeof text, "%.2f s", amount);
+        snprintf(text, AMOUNT_TEXT_SIZE, "%.2f s", amount);
+    else if (strcmp(unit, "share") == 0)
+        snprintf(text, AMOUNT_TEXT_SIZE, "%.1f%%", 100 * amount);
     else
-        snprintf(text, sizeof text, fabs(amount) < 1000 ? "%.4g%s%s" : "%.0f%s%s", amount,
+        snprintf(text, AMOUNT_TEXT_SIZE, fabs(amount) < 1000 ? "%.4g%s%s" : "%.0f%s%s", amount,
                  *unit ? " " : "", unit);
-    table_add(table, isnan(amount) ? "-" : text);
+    return isfinite(amount) ? text : "-";
+}
+
+static void add_amount(struct table *table, double amount, const char *unit)
+{
+    char text[AMOUNT_TEXT_SIZE];
+    table_add(table, format_amount(amount, unit, text));
 }
 
 static void add_periods(struct table *table, const cJSON *figure, const char *unit)
@@ -71,8 +86,7 @@ static const char *time_of(const cJSON *object, const char *name, char text[TIME
     int64_t time_ms;
     if (!timestamp_from_seconds(number_of(object, name), &time_ms) || time_ms == 0)
         return "-";
-    timestamp_format(time_ms, text);
-    return text;
+    return time_zone_format(&(struct time_zone){.kind = TIME_ZONE_NAMED}, time_ms, text);
 }
 
 /* Puts the groups that used most in order, and returns how many there are. */
@@ -92,6 +106,39 @@ static size_t rank(const cJSON *top, const char *measure, const cJSON *rows[MOST
     return count;
 }
 
+static void add_row(struct table *table, const cJSON *group, const cJSON *figure, const char *unit,
+                    double whole)
+{
+    table_add(table, group ? text_of(group, "process") : "(no process accounts for it)");
+    table_add(table, text_of(group, "service"));
+    add_periods(table, figure, unit);
+    add_amount(table, number_of(figure, "value") / whole, "share");
+    table_add(table, cJSON_IsTrue(member(group, "exited")) ? "exited" : "");
+}
+
+static void render_remarks(const cJSON *measure, struct buffer *out)
+{
+    char amount[AMOUNT_TEXT_SIZE], time[TIMESTAMP_TEXT_SIZE];
+    const cJSON *burst = member(measure, "burst"), *recorded = member(measure, "recorded_seconds");
+    if (cJSON_IsObject(burst)) {
+        buffer_append_text(out, "Sharpest burst: ");
+        table_append_safely(out, text_of(burst, "process"));
+        buffer_append_text(out, *text_of(burst, "service") ? " " : "");
+        table_append_safely(out, text_of(burst, "service"));
+        buffer_append_text(out, ", ");
+        table_append_safely(
+            out, format_amount(number_of(burst, "value"), text_of(measure, "unit"), amount));
+        buffer_printf(out, " in the %.3g s to %s\n",
+                      number_of(burst, "end") - number_of(burst, "start"),
+                      time_of(burst, "end", time));
+    }
+    double before = number_of(recorded, "before");
+    if (!isnan(number_of(measure, "before")) && before < COMPARABLE * number_of(recorded, "value"))
+        buffer_printf(out,
+                      "Only %g s of the stretch before were recorded, against %g s of this one\n",
+                      before, number_of(recorded, "value"));
+}
+
 static enum status render_measure(const cJSON *top, size_t index, struct buffer *out,
                                   struct error *err)
 {
@@ -102,28 +149,20 @@ static enum status render_measure(const cJSON *top, size_t index, struct buffer 
     buffer_printf(out, "\n%s%s%s", is_io ? measures[index].process_io_title : measures[index].title,
                   strncmp(source, "etw", strlen("etw")) == 0 ? " (ETW)" : "",
                   *source ? "" : ": not recorded");
-    struct table table = TABLE_HEADED("PROCESS", "SERVICE", measures[index].heading, "BEFORE", "");
+    struct table table =
+        TABLE_HEADED("PROCESS", "SERVICE", measures[index].heading, "BEFORE", "SHARE", "");
+    const cJSON *machine = strcmp(name, "cpu") == 0 ? member(top, "cpu") : NULL;
+    double whole = number_of(machine ? member(machine, "capacity") : measure, "value");
     const cJSON *rows[MOST_ROWS + 1];
-    for (size_t i = 0, count = rank(top, name, rows); i < count; i++) {
-        table_add(&table, text_of(rows[i], "process"));
-        table_add(&table, text_of(rows[i], "service"));
-        add_periods(&table, member(rows[i], name), unit);
-        table_add(&table, cJSON_IsTrue(member(rows[i], "exited")) ? "exited" : "");
-    }
-    static const char *const machine[][2] = {{"unaccounted", "(no process accounts for)"},
-                                             {"capacity", "(all processors have)"}};
-    for (size_t i = 0; index == 0 && i < COUNT_OF(machine); i++) {
-        const cJSON *figure = member(member(top, "cpu"), machine[i][0]);
-        if (!(number_of(figure, "value") > 0))
-            continue;
-        table_add(&table, machine[i][1]);
-        table_add(&table, "");
-        add_periods(&table, figure, unit);
-        table_add(&table, "");
-    }
+    for (size_t i = 0, count = rank(top, name, rows); i < count; i++)
+        add_row(&table, rows[i], member(rows[i], name), unit, whole);
+    if (number_of(member(machine, "unaccounted"), "value") > 0)
+        add_row(&table, NULL, member(machine, "unaccounted"), unit, whole);
     if (!table_has_rows(&table))
         buffer_append_text(out, *source ? ": none\n" : "\n");
-    return table_finish_if_any(&table, out, err);
+    enum status status = table_finish_if_any(&table, out, err);
+    render_remarks(measure, out);
+    return status;
 }
 
 static enum status render_processes(const cJSON *processes, struct buffer *out, struct error *err)
@@ -147,6 +186,7 @@ static enum status render_processes(const cJSON *processes, struct buffer *out, 
 
 static enum status render_changes(const cJSON *changes, struct buffer *out, struct error *err)
 {
+    static const char *const units[2][2] = {{"", "/s"}, {"bytes", "bytes/s"}};
     struct table table = TABLE_HEADED("MEAN", "BEFORE", "ALSO CHANGED");
     struct buffer key = {0};
     for (const cJSON *change = first_of(changes); change; change = change->next) {
@@ -158,7 +198,9 @@ static enum status render_changes(const cJSON *changes, struct buffer *out, stru
             labels[count++] = (struct label){label->string, cJSON_GetStringValue(label)};
         buffer_clear(&key);
         series_key_append(&key, text_of(metric, LABEL_METRIC_NAME), labels, count);
-        add_periods(&table, change, strcmp(text_of(change, "kind"), "rate") == 0 ? "/s" : "");
+        bool is_rate = strcmp(text_of(change, "kind"), "rate") == 0;
+        bool is_bytes = strstr(text_of(metric, LABEL_METRIC_NAME), "_bytes") != NULL;
+        add_periods(&table, change, units[is_bytes][is_rate]);
         table.cells.failed |= key.failed;
         table_add(&table, buffer_text(&key));
     }
@@ -166,12 +208,16 @@ static enum status render_changes(const cJSON *changes, struct buffer *out, stru
     return table_finish_if_any(&table, out, err);
 }
 
-enum status top_table_render(const cJSON *top, const cJSON *processes, struct buffer *out,
-                             struct error *err)
+enum status top_table_render(const cJSON *top, const cJSON *processes, const cJSON *store,
+                             struct buffer *out, struct error *err)
 {
     char start[TIMESTAMP_TEXT_SIZE], end[TIMESTAMP_TEXT_SIZE];
-    buffer_printf(out, "From %s to %s, beside as long before\n", time_of(top, "start", start),
-                  time_of(top, "end", end));
+    buffer_printf(out, "From %s to %s. BEFORE is the stretch of that length before it.\n",
+                  time_of(top, "start", start), time_of(top, "end", end));
+    if (number_of(top, "end") < number_of(store, "first_time") ||
+        number_of(top, "start") > number_of(store, "last_time"))
+        buffer_printf(out, "That is outside the stored history, %s to %s.\n",
+                      time_of(store, "first_time", start), time_of(store, "last_time", end));
     enum status status = STATUS_OK;
     for (size_t i = 0; i < COUNT_OF(measures) && status == STATUS_OK; i++)
         status = render_measure(top, i, out, err);

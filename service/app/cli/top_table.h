@@ -5,7 +5,8 @@
 
 #include <cjson/cJSON.h>
 
-/* Each is the `data` of its reply, and may have any shape. */
-enum status top_table_render(const cJSON *top, const cJSON *processes, struct buffer *out,
-                             struct error *err);
+/* Each is the `data` of its reply, and may have any shape. `store`, of status/store, may be NULL.
+ */
+enum status top_table_render(const cJSON *top, const cJSON *processes, const cJSON *store,
+                             struct buffer *out, struct error *err);
 #endif

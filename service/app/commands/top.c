@@ -13,16 +13,18 @@ enum {
 };
 
 /* Without a time the server chooses the end, which under `view` is that of its history. */
-static enum status write_stretch(struct invocation *call, struct buffer *out, struct error *err)
+static enum status write_stretch(struct invocation *call, int64_t now_ms, struct buffer *out,
+                                 struct error *err)
 {
-    int64_t duration_ms = USUAL_DURATION_MS, now_ms = clock_wall_ms(), time_ms = now_ms;
+    int64_t duration_ms = USUAL_DURATION_MS, time_ms = now_ms;
     const char *text = command_value(call, "for");
     if (text && !(duration_parse(text, strlen(text), &duration_ms) && duration_ms > 0 &&
                   duration_ms <= LONGEST_DURATION_MS)) {
         error_record(err, STATUS_INVALID, "--for %s is not a duration such as 30s or 1h", text);
         return command_misuse(call, err);
     }
-    enum status status = command_time(call, "at", now_ms, &time_ms, err);
+    enum status status = command_local_time(call, "at", now_ms, &time_ms, err);
+    buffer_clear(out);
     buffer_printf(out, "limit=10&duration=%lldms", (long long)duration_ms);
     if (command_has(call, "at")) {
         int64_t end_ms = time_ms + duration_ms / 2;
@@ -40,15 +42,33 @@ static enum status ask(const struct endpoint *endpoint, const char *name,
     return endpoint_send(endpoint, route, NULL, NULL, TIMEOUT_MS, envelope, err);
 }
 
+/* NULL after a failure, which asking for the ranking will then explain. */
+static cJSON *ask_for_store(const struct endpoint *endpoint)
+{
+    struct error ignored;
+    cJSON *envelope = NULL;
+    ask(endpoint, "status/store", &(struct buffer){0}, &envelope, &ignored);
+    return envelope;
+}
+
+/* Under `view`, the present is the end of the history. */
+static int64_t present_of(const cJSON *store)
+{
+    int64_t now_ms = clock_wall_ms();
+    if (strcmp(remote_text(store, "mode"), "view") == 0)
+        timestamp_from_seconds(cJSON_GetNumberValue(remote_member(store, "last_time")), &now_ms);
+    return now_ms;
+}
+
 static enum status print_tables(const struct endpoint *endpoint, const struct buffer *stretch,
-                                const cJSON *ranking, struct error *err)
+                                const cJSON *ranking, const cJSON *store, struct error *err)
 {
     cJSON *processes = NULL;
     struct buffer out = {0};
     enum status status = ask(endpoint, "processes", stretch, &processes, err);
     if (status == STATUS_OK)
-        status = top_table_render(cJSON_GetObjectItemCaseSensitive(ranking, "data"),
-                                  cJSON_GetObjectItemCaseSensitive(processes, "data"), &out, err);
+        status = top_table_render(remote_member(ranking, "data"), remote_member(processes, "data"),
+                                  store, &out, err);
     if (status == STATUS_OK)
         status = command_print(&out, err);
     buffer_free(&out);
@@ -61,9 +81,14 @@ static enum status top(struct invocation *call, struct error *err)
     struct buffer stretch = {0};
     struct endpoint endpoint;
     cJSON *envelope = NULL;
-    enum status status = write_stretch(call, &stretch, err);
+    enum status status = write_stretch(call, clock_wall_ms(), &stretch, err);
     if (status == STATUS_OK)
         status = remote_find(call, &endpoint, err);
+    cJSON *status_reply =
+        status == STATUS_OK && command_has(call, "at") ? ask_for_store(&endpoint) : NULL;
+    const cJSON *store = remote_member(status_reply, "data");
+    if (store)
+        status = write_stretch(call, present_of(store), &stretch, err);
     if (status == STATUS_OK)
         status = ask(&endpoint, "top", &stretch, &envelope, err);
 
@@ -72,8 +97,9 @@ static enum status top(struct invocation *call, struct error *err)
         if (remote_print_json(envelope, status == STATUS_OK ? err : &second) != STATUS_OK)
             status = err->status;
     } else if (status == STATUS_OK) {
-        status = print_tables(&endpoint, &stretch, envelope, err);
+        status = print_tables(&endpoint, &stretch, envelope, store, err);
     }
+    cJSON_Delete(status_reply);
     cJSON_Delete(envelope);
     buffer_free(&stretch);
     return status;
@@ -82,7 +108,7 @@ static enum status top(struct invocation *call, struct error *err)
 static const struct command_option options[] = {
     {.name = "at",
      .value_name = "TIME",
-     .help = "The stretch's middle: 03:12, -1h, 2026-01-02T03:12:00Z or Unix seconds"},
+     .help = "The stretch's middle: 03:12, -1h, \"2026-01-02 03:12\" or Unix seconds"},
     {.name = "for", .value_name = "DURATION", .help = "Its length (default 5m)"},
     REMOTE_OPTION_URL,
     REMOTE_OPTION_DATA_DIR,
@@ -93,7 +119,7 @@ const struct command command_top = {
     .name = "top",
     .summary = "Show which processes used the machine, now or in the past",
     .usage = "[--at TIME] [--for DURATION] [--url URL | --data-dir DIR] [--json]",
-    .details = "Without --at, the stretch ends now. 03:12 is the latest 03:12, local time.\n"
+    .details = "Without --at, the stretch ends now. 03:12 is the latest 03:12. Times are local.\n"
                "A token for --url is read from " ENDPOINT_TOKEN_VARIABLE ".\n\n"
                "Example:\n"
                "  counterd top --at 03:12 --for 2m",

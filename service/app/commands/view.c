@@ -45,9 +45,10 @@ static enum status give_charts(void *context, struct buffer *json, struct error 
 static enum status create_server(struct viewing *viewing, struct error *err)
 {
     struct store *store = viewing->showcase.store;
-    const struct http_subject subject = {.kind = viewing->showcase.kind,
+    const struct http_subject subject = {.kind = viewing->showcase.findings.kind,
                                          .paths = (const char *const *)viewing->call->operands,
                                          .path_count = viewing->call->operand_count,
+                                         .warnings = viewing->showcase.findings.warnings.data,
                                          .charts = give_charts};
     viewing->needs_token = !(serving_settings(viewing->config).local_rights & RIGHT_READ);
     enum status status = bundle_has_secrets(store, &viewing->has_secrets, err);

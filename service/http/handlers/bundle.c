@@ -8,6 +8,7 @@
 #include "http/json.h"
 #include "http/parameters.h"
 #include "store/bundle.h"
+#include "store/merge.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -137,8 +138,13 @@ enum status handle_bundle(const struct request *request, struct reply *reply, st
     enum status status = parameter_stretch(request, &order.start_ms, &order.end_ms, err);
     if (status == STATUS_OK)
         status = parameter_switch(request, "traces", &order.has_command_lines, err);
+    bool has_lead = false;
+    if (status == STATUS_OK)
+        status = parameter_switch(request, "before", &has_lead, err);
     if (status != STATUS_OK)
         return status;
+    /* The samples that were current at its start are needed too, such as the machine's name. */
+    order.lead_ms = has_lead ? order.end_ms - order.start_ms + SAMPLE_REACH_MS : 0;
     enum refusal refusal = order.has_command_lines
                                ? request_refusal(request, RIGHT_CONTROL, false, err)
                                : REFUSAL_NONE;

@@ -1,6 +1,7 @@
 #include "http/handlers/handlers.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/version.h"
 #include "http/json.h"
 
@@ -62,17 +63,23 @@ static bool add_opened(cJSON *data, const struct http_subject *subject)
     struct buffer text = {0};
     buffer_printf(&text, "{\"kind\":\"%s\",\"files\":[", subject->kind);
     for (size_t i = 0; i < subject->path_count; i++) {
-        const char *name = subject->paths[i];
-        for (const char *at = name; *at; at++)
-            if (strchr("/\\", at[0]) && at[1])
-                name = at + 1;
         json_separate(&text);
-        json_append_string(&text, name);
+        json_append_string(&text, file_name_in(subject->paths[i]));
     }
-    buffer_append_text(&text, "]}");
+    buffer_printf(&text, "],\"warnings\":[%s]}", subject->warnings ? subject->warnings : "");
     bool added = !text.failed && cJSON_AddRawToObject(data, "opened", text.data);
     buffer_free(&text);
     return added;
+}
+
+/* NULL under `view`, where nothing expires. */
+static bool add_retention(cJSON *data, const struct store_limits *limits)
+{
+    if (!limits)
+        return cJSON_AddNullToObject(data, "retention");
+    cJSON *retention = cJSON_AddObjectToObject(data, "retention");
+    return cJSON_AddNumberToObject(retention, "age_seconds", (double)limits->max_age_ms / 1000) &&
+           cJSON_AddNumberToObject(retention, "size_bytes", (double)limits->max_bytes);
 }
 
 enum status handle_store_status(const struct request *request, struct reply *reply,
@@ -88,6 +95,7 @@ enum status handle_store_status(const struct request *request, struct reply *rep
         add_time(data, "last_time", stats.has_samples, stats.last_time_ms) &&
         cJSON_AddNumberToObject(data, "series", (double)stats.series) &&
         cJSON_AddNumberToObject(data, "size_bytes", (double)stats.size_bytes) &&
+        add_retention(data, request->site->control ? &stats.limits : NULL) &&
         add_opened(data, &request->site->subject);
     json_append_tree(json_begin_data(reply), data, complete);
     json_end_data(reply, false);

@@ -72,6 +72,21 @@ static void append_group(struct buffer *out, const struct top_group *group)
     buffer_append_char(out, '}');
 }
 
+static void append_burst(struct buffer *out, const struct top_burst *burst)
+{
+    if (!burst->process) {
+        json_append_member(out, "burst", NULL);
+        return;
+    }
+    open_object(out, "burst");
+    json_append_member(out, "process", burst->process);
+    json_append_member(out, "service", burst->service);
+    append_time(out, "start", burst->reading.start_ms);
+    append_time(out, "end", burst->reading.end_ms);
+    append_number_member(out, "value", burst->amount);
+    buffer_append_char(out, '}');
+}
+
 static void append_usage(struct buffer *out, const struct top *usage)
 {
     open_object(out, "measures");
@@ -79,6 +94,8 @@ static void append_usage(struct buffer *out, const struct top *usage)
         open_object(out, top_measure_names[i]);
         json_append_member(out, "source", usage->measures[i].source);
         json_append_member(out, "unit", usage->measures[i].unit);
+        append_figure(out, "recorded_seconds", &usage->measures[i].recorded);
+        append_burst(out, &usage->measures[i].burst);
         close_with_periods(out, usage->measures[i].total.in);
     }
     buffer_append_text(out, "},\"groups\":[");

@@ -9,8 +9,15 @@
 #define CPU_TIME "windows_cpu_time_total"
 
 enum {
-    MOST_CHOICES = 2
+    MOST_CHOICES = 2,
+    /* A reading that follows a late one closely can hold a whole second's worth. */
+    SHORTEST_READING_MS = 1000
 };
+
+/* A burst is at least this many times its series' mean, and exceeds it by this part of all
+ * groups'. */
+#define BURST_FACTOR 2.0
+#define BURST_SHARE 0.25
 
 const char *const top_measure_names[TOP_MEASURE_COUNT] = {"cpu", "memory", "disk", "network"};
 
@@ -35,6 +42,7 @@ struct span_summary {
     bool has_samples;
     int64_t first_ms, last_ms;
     int64_t read_ms; /* When the first was really read. */
+    int64_t recorded_ms;
     double first, last, peak, gain;
 };
 
@@ -45,6 +53,14 @@ struct candidate {
     double rank_by;
 };
 
+/* The reading of the stretch in which one series gained fastest. */
+struct leap {
+    struct stretch reading;
+    double per_ms;
+    struct candidate *candidate;
+    double whole_gain;
+};
+
 struct ranking {
     struct evaluation ev;
     struct stretch stretch;
@@ -53,6 +69,9 @@ struct ranking {
     struct candidate **candidates;
     size_t count, capacity;
     struct span_summary all[PERIOD_COUNT];
+    struct leap *leaps; /* Of the origin being read. */
+    size_t leap_count, leap_capacity;
+    struct candidate *burster;
 };
 
 static void join(struct span_summary *sum, const struct span_summary *part)
@@ -66,14 +85,28 @@ static void join(struct span_summary *sum, const struct span_summary *part)
     sum->first_ms = part->first_ms < sum->first_ms ? part->first_ms : sum->first_ms;
     sum->last_ms = part->last_ms > sum->last_ms ? part->last_ms : sum->last_ms;
     sum->read_ms = part->read_ms < sum->read_ms ? part->read_ms : sum->read_ms;
+    sum->recorded_ms = part->recorded_ms > sum->recorded_ms ? part->recorded_ms : sum->recorded_ms;
     sum->first += part->first;
     sum->last += part->last;
     sum->peak += part->peak;
     sum->gain += part->gain;
 }
 
+static void note_gain(struct leap *leap, struct stretch reading, double gain)
+{
+    int64_t length_ms = reading.end_ms - reading.start_ms;
+    double per_ms =
+        gain / (double)(length_ms > SHORTEST_READING_MS ? length_ms : SHORTEST_READING_MS);
+    leap->whole_gain += gain;
+    if (per_ms > leap->per_ms) {
+        leap->per_ms = per_ms;
+        leap->reading = reading;
+    }
+}
+
 static void summarize_run(struct stretch stretch, const struct samples *run,
-                          struct last_reading *last, struct span_summary spans[PERIOD_COUNT])
+                          struct last_reading *last, struct span_summary spans[PERIOD_COUNT],
+                          struct leap *leap)
 {
     for (size_t i = 0; i < run->count; i++) {
         int64_t time_ms = run->times_ms[i];
@@ -94,13 +127,19 @@ static void summarize_run(struct stretch stretch, const struct samples *run,
         span->last_ms = time_ms;
         span->last = value;
         span->peak = value > span->peak ? value : span->peak;
-        span->gain += goes_on ? gain : 0;
+        if (!goes_on)
+            continue;
+        span->gain += gain;
+        span->recorded_ms += time_ms - previous.time_ms;
+        if (period == PERIOD_STRETCH)
+            note_gain(leap, (struct stretch){previous.time_ms, time_ms}, gain);
     }
 }
 
-/* Adds the current series to `all`, and to `more` unless that is NULL. */
-static bool summarize(struct ranking *ranking, struct scan *scan, struct span_summary *more)
+/* Adds the current series to `all`, and to the candidate unless that is NULL. */
+static bool summarize(struct ranking *ranking, struct scan *scan, struct candidate *candidate)
 {
+    struct leap leap = {.candidate = candidate};
     struct span_summary spans[PERIOD_COUNT] = {0};
     struct last_reading last = READING_NONE;
     int64_t from_ms = INT64_MIN;
@@ -108,13 +147,18 @@ static bool summarize(struct ranking *ranking, struct scan *scan, struct span_su
         scan->run.count = 0;
         if (!scan_read(scan, &from_ms, &scan->run))
             return false;
-        summarize_run(ranking->stretch, &scan->run, &last, spans);
+        summarize_run(ranking->stretch, &scan->run, &last, spans, &leap);
     } while (scan->run.count);
     for (size_t period = 0; period < PERIOD_COUNT; period++) {
         join(&ranking->all[period], &spans[period]);
-        if (more)
-            join(&more[period], &spans[period]);
+        if (candidate)
+            join(&candidate->spans[period], &spans[period]);
     }
+    if (!candidate || leap.per_ms == 0)
+        return true;
+    if (!ARRAY_RESERVE(ranking->leaps, ranking->leap_capacity, ranking->leap_count + 1))
+        return evaluation_have(scan->ev, NULL);
+    ranking->leaps[ranking->leap_count++] = leap;
     return true;
 }
 
@@ -150,7 +194,16 @@ static bool visit_group(void *context, struct scan *scan)
     struct candidate *candidate =
         candidate_of(ranking, store_reader_series(scan->reader, scan->index)->key);
     return evaluation_have(scan->ev, candidate) && evaluation_hold_series(scan->ev, 1) &&
-           summarize(ranking, scan, candidate->spans);
+           summarize(ranking, scan, candidate);
+}
+
+static bool visit_burster(void *context, struct scan *scan)
+{
+    struct ranking *ranking = context;
+    const struct candidate *candidate =
+        candidate_of(ranking, store_reader_series(scan->reader, scan->index)->key);
+    return evaluation_have(scan->ev, candidate) &&
+           (candidate != ranking->burster || summarize(ranking, scan, NULL));
 }
 
 static bool visit_machine(void *context, struct scan *scan)
@@ -168,6 +221,7 @@ static bool read_choices(struct ranking *ranking, const struct readings_choice *
         selectors[count] = readings_selector(choices[count], matchers[count]);
     struct query_lookup lookup = readings_lookup(ranking->stretch, selectors, count);
     memset(ranking->all, 0, sizeof ranking->all);
+    ranking->leap_count = 0;
     for (size_t i = 0; i < ranking->count; i++)
         memset(ranking->candidates[i]->spans, 0, sizeof ranking->all);
     return scan_series(&ranking->ev, &lookup, visit, ranking);
@@ -207,6 +261,44 @@ static void adopt(struct ranking *ranking, const struct origin *origin)
     ranking->out->measures[origin->measure].total = total;
     ranking->out->measures[origin->measure].seconds =
         (double)(all[PERIOD_STRETCH].last_ms - all[PERIOD_STRETCH].read_ms) / 1000;
+    for (size_t period = 0; period < PERIOD_COUNT; period++)
+        ranking->out->measures[origin->measure].recorded.in[period] =
+            (double)all[period].recorded_ms / 1000;
+}
+
+/* NULL if none stands out. A series counts as idle for all that was recorded without it. */
+static const struct leap *sharpest_leap(const struct ranking *ranking)
+{
+    const struct span_summary *all = &ranking->all[PERIOD_STRETCH];
+    const struct leap *sharpest = NULL;
+    double most = 0;
+    for (size_t i = 0; i < ranking->leap_count; i++) {
+        const struct leap *leap = &ranking->leaps[i];
+        double gain_at_that_pace = leap->per_ms * (double)all->recorded_ms;
+        double excess = gain_at_that_pace - leap->whole_gain;
+        if (excess > most && gain_at_that_pace >= BURST_FACTOR * leap->whole_gain) {
+            most = excess;
+            sharpest = leap;
+        }
+    }
+    return most >= BURST_SHARE * all->gain ? sharpest : NULL;
+}
+
+/* The group's other series are read again, for what they had in the same reading. */
+static bool find_burst(struct ranking *ranking, const struct origin *origin)
+{
+    const struct leap *leap = origin->measure == TOP_MEMORY ? NULL : sharpest_leap(ranking);
+    if (!leap)
+        return true;
+    struct stretch whole = ranking->stretch;
+    ranking->burster = leap->candidate;
+    ranking->stretch = leap->reading;
+    bool succeeded = read_choices(ranking, origin->choices, visit_burster);
+    const struct top_group *group = &ranking->burster->group;
+    ranking->out->measures[origin->measure].burst = (struct top_burst){
+        group->process, group->service, ranking->stretch, ranking->all[PERIOD_STRETCH].gain};
+    ranking->stretch = whole;
+    return succeeded;
 }
 
 static bool read_groups(struct ranking *ranking)
@@ -216,8 +308,11 @@ static bool read_groups(struct ranking *ranking)
             continue;
         if (!read_choices(ranking, origin->choices, visit_group))
             return false;
-        if (ranking->all[PERIOD_STRETCH].has_samples)
-            adopt(ranking, origin);
+        if (!ranking->all[PERIOD_STRETCH].has_samples)
+            continue;
+        adopt(ranking, origin);
+        if (!find_burst(ranking, origin))
+            return false;
     }
     /* A group that only a later measure met used nothing of the earlier ones. */
     for (size_t i = 0; i < ranking->count; i++)
@@ -306,6 +401,7 @@ enum status top_rank(struct store *store, struct stretch stretch, size_t limit,
     bool succeeded = read_groups(&ranking) && read_machine(&ranking) && keep_first(&ranking, limit);
     map_free(&ranking.by_labels);
     free((void *)ranking.candidates);
+    free(ranking.leaps);
     return evaluation_end(&ranking.ev, succeeded);
 }
 

@@ -31,12 +31,21 @@ struct top_group {
     struct top_figure figures[TOP_MEASURE_COUNT];
 };
 
+/* The reading in which a group most exceeded its own mean. */
+struct top_burst {
+    const char *process, *service; /* NULL if none stands out. */
+    struct stretch reading;
+    double amount;
+};
+
 struct top {
     struct {
         const char *source; /* NULL if there is none. */
         const char *unit;
         struct top_figure total;
         double seconds; /* From the reading that the stretch's figures start at, to its last. */
+        struct top_figure recorded; /* Seconds that readings cover, without gaps. */
+        struct top_burst burst;
     } measures[TOP_MEASURE_COUNT];
     struct top_figure capacity, busy, unaccounted; /* Of the machine's processors. */
     struct top_group *groups;                      /* Most processor time first. */

@@ -205,7 +205,7 @@ static bool read_reply(struct fuzz_input input)
     struct buffer text = {0};
     cJSON *data = cJSON_Parse(fuzz_text(input));
     bool accepted = ACCEPTED(query_table_render(data, &text, &err));
-    ACCEPTED(top_table_render(data, cJSON_GetObjectItem(data, "processes"), &text, &err));
+    ACCEPTED(top_table_render(data, cJSON_GetObjectItem(data, "processes"), data, &text, &err));
     REQUIRE_UTF8(buffer_text(&text));
     for (size_t i = 0; i < text.length; i++)
         REQUIRE((unsigned char)text.data[i] >= ' ' || text.data[i] == '\n', "a control character");

@@ -15,6 +15,24 @@ static void check_times(struct time_zone zone, const char *const times[][2], siz
     }
 }
 
+TEST(a_time_is_printed_with_its_zones_offset_and_reads_back)
+{
+    static const char *const rows[][2] = {
+        {"UTC", "2024-01-01T00:30:00Z"},
+        {"+05:45", "2024-01-01T00:30:00.250+05:45"},
+        {"-00:30", "2023-12-31T23:59:59-00:30"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        struct error err;
+        struct time_zone zone;
+        int64_t time_ms;
+        char text[TIMESTAMP_TEXT_SIZE];
+        ASSERT_OK(time_zone_parse(rows[i][0], &zone, &err));
+        ck_assert(timestamp_parse(rows[i][1], &time_ms));
+        ck_assert_str_eq(time_zone_format(&zone, time_ms, text), rows[i][1]);
+    }
+}
+
 static const char *const berlin[][2] = {
     {"2024-03-31T01:59:00Z", "2024-03-31T00:59:00.000Z"},
     {"2024-03-31T03:00:00Z", "2024-03-31T01:00:00.000Z"},

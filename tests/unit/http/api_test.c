@@ -106,6 +106,8 @@ TEST(lookups_list_what_is_stored)
     ASSERT_REFUSED(rig_get("/api/v1/label/a-b/values"), 400, "not a label name");
     ASSERT_CODE(rig_get("/api/v1/status/store"), 200);
     ASSERT_CONTAINS(REPLY_BODY, "\"first_time\":1000,\"last_time\":1020,\"series\":2,");
+    ASSERT_CONTAINS(REPLY_BODY,
+                    "\"retention\":{\"age_seconds\":1296000,\"size_bytes\":2147483648}");
     rig_stop();
 }
 

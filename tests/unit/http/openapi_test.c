@@ -78,7 +78,7 @@ static bool conforms(const cJSON *value, const cJSON *schema)
     bool fits = schema && (!choices || fitting == 1) && (!type || has_type(value, type)) &&
                 (!values || lists(values, value));
 
-    const cJSON *required = member(schema, "required");
+    const cJSON *required = cJSON_IsNull(value) ? NULL : member(schema, "required");
     cJSON_ArrayForEach(item, required) fits = fits && cJSON_HasObjectItem(value, item->valuestring);
     const cJSON *properties = member(schema, "properties");
     const cJSON *positions = member(schema, "prefixItems");

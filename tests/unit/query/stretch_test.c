@@ -102,6 +102,55 @@ TEST(etw_gives_disk_and_network_where_it_has_samples_and_process_io_otherwise)
     finish();
 }
 
+static void assert_burst(struct store *store, const char *process, int64_t end_ms, double amount)
+{
+    struct error err;
+    top_free(&usage);
+    ASSERT_OK(top_rank(store, (struct stretch){0, 99000}, 1, &query_default_limits, &usage, &err));
+    const struct top_burst *burst = &usage.measures[TOP_CPU].burst;
+    ck_assert_pstr_eq(burst->process, process);
+    ck_assert_int_eq(burst->reading.end_ms, end_ms);
+    ck_assert_double_eq(burst->amount, amount);
+    ck_assert_ptr_null(usage.measures[TOP_MEMORY].burst.process);
+}
+
+TEST(a_burst_is_the_largest_excess_over_a_groups_own_mean_and_not_the_largest_use)
+{
+    struct store *store = rig_open();
+    rig_load(1000, CPU "{mode=\"user\",process=\"steady\"} 0+8x20 172+8x20\n" MEMORY
+                       "{process=\"steady\"} 0+0x9 900");
+    assert_burst(store, NULL, 0, 0);
+    rig_load(1000, CPU "{process=\"slight\"} 0+0x9 1+0x9");
+    assert_burst(store, NULL, 0, 0);
+    rig_load(1000, CPU "{mode=\"user\",process=\"brief\"} _x5 0 4 stale\n" CPU
+                       "{mode=\"privileged\",process=\"brief\"} _x5 0 0.5 stale");
+    assert_burst(store, "brief", 6000, 4.5);
+    ck_assert_int_eq(usage.measures[TOP_CPU].burst.reading.start_ms, 5000);
+    rig_load(1000, CPU "{mode=\"privileged\",process=\"steady\"} 0+0x29 6+0x9");
+    assert_burst(store, "steady", 30000, 14);
+    finish();
+}
+
+TEST(neither_a_gap_nor_a_late_reading_makes_a_burst)
+{
+    struct store *store = rig_open();
+    rig_load(1000, CPU "{process=\"restarted\"} 0+1x5 stale _x70 0+1x5");
+    rig_load(100, CPU "{process=\"late\"} 0 _x49 5 _x18 6 7 _x29 10");
+    assert_burst(store, NULL, 0, 0);
+    ck_assert_double_eq(usage.measures[TOP_CPU].recorded.in[PERIOD_STRETCH], 10);
+    finish();
+}
+
+TEST(a_stretch_before_that_is_partly_recorded_says_how_much)
+{
+    struct store *store = rig_open();
+    rig_load(1000, CPU "{process=\"a\"} _ _ 0+1x4\n" CPU "{process=\"b\"} _x5 0 2");
+    ck_assert_str_eq(ranked(store, TOP_CPU, 10), "a 3/1, b 2/0");
+    const double *seconds = usage.measures[TOP_CPU].recorded.in;
+    ck_assert(seconds[PERIOD_STRETCH] == 3 && seconds[PERIOD_BEFORE] == 1);
+    finish();
+}
+
 TEST(a_step_outscores_noise_and_a_metric_is_listed_once)
 {
     struct store *store = rig_open();

@@ -94,7 +94,7 @@ TEST(a_bundle_has_its_stretch_and_no_command_line_unasked)
     rig_record(store, "uncommitted", 60000, 7);
 
     struct bundle *bundle;
-    struct bundle_order order = {EPOCH_MS + 50000, EPOCH_MS + 150000, false, carry_on, NULL};
+    struct bundle_order order = {EPOCH_MS + 50000, EPOCH_MS + 150000, false, carry_on, NULL, 0};
     ASSERT_OK(file_make_directory(test_path("spool"), &err));
     ASSERT_OK(bundle_begin(store, test_path("spool"), &order, &bundle, &err));
     ASSERT_OK(bundle_end(bundle, STATUS_OK, &err));
