@@ -29,20 +29,22 @@ stage.prepare();
 
 /** @type {TokenForm | undefined} */
 let tokenForm;
+/** Why the last token was dropped, or empty. */
+let refusal = "";
 
-/** @param {string} problem with the last token, or empty */
-function askForToken(problem) {
+function askForToken() {
   tokenForm ??= new TokenForm("This page needs a token", "read", (token) => {
     setToken(token);
     reload();
   });
   content.before(tokenForm.element);
-  tokenForm.ask(problem);
+  tokenForm.ask(refusal);
 }
 
 /** @param {import("./core/session.js").Frame} frame */
 function onFrame(frame) {
   shownSeconds = frame.range.end - frame.range.start;
+  refusal = "";
   tokenForm?.close();
   content.hidden = false;
   content.classList.remove("stale");
@@ -54,12 +56,17 @@ function onFrame(frame) {
 
 /** @param {import("./core/api.js").ApiError} error */
 function onFailure(error) {
+  // Reading may need no token at all.
+  if (error.needsToken && currentToken() !== null) {
+    refusal = `That token was refused: ${error.message}`;
+    setToken(null);
+    return reload();
+  }
   masthead.setState(error.needsToken ? "locked" : "disconnected");
   content.hidden = error.needsToken;
   content.classList.add("stale");
   if (error.needsToken) {
-    askForToken(currentToken() === null ? "" : `That token was refused: ${error.message}`);
-    setToken(null);
+    askForToken();
   } else {
     tokenForm?.close();
     notice.showFailure(error);

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { createServer, request } from "node:http";
 import { after, before, describe, it } from "node:test";
-import { listenOnLoopback, startCounterd } from "../e2e/support/index.js";
+import { counterd, listenOnLoopback, startCounterd } from "../e2e/support/index.js";
 import { launchBrowser, withDashboard } from "./browser.js";
 
 const PREFIX = "/machines/one";
@@ -58,5 +58,26 @@ describe("the dashboard behind a proxy, where reading needs a token", () => {
       await dashboard.press("Forget token");
       await dashboard.shows("#state", "Locked");
     });
+  });
+
+  it("asks in a dialog that fits a phone, and reads on without a token that is revoked", async () => {
+    const open = await startCounterd();
+    const token = (...words) => counterd(["token", ...words, "--data-dir", open.dataDir]);
+    const created = await token("create", "brief", "--rights", "read,control");
+    assert.equal(created.code, 0, created.stderr);
+    // The native build has no transactions to show.
+    const options = { expectedError: /status of (401|422)/, viewport: { width: 340, height: 700 } };
+    await withDashboard(browser, `${open.url}/?view=traces`, options, async (dashboard) => {
+      const { page } = dashboard;
+      await dashboard.press("Show transactions");
+      await dashboard.shows("dialog h2", /needs a token/);
+      assert.equal(await page.locator("dialog").evaluate((box) => box.scrollWidth - box.clientWidth), 0);
+      await dashboard.enterToken(created.stdout.trim());
+      await dashboard.shows("footer button", "Forget token");
+      assert.equal((await token("revoke", "brief")).code, 0);
+      await page.locator("footer button").waitFor({ state: "hidden" });
+      await dashboard.shows("#state", "Live");
+    });
+    await open.stop();
   });
 });

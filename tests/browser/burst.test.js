@@ -53,7 +53,7 @@ test("a burst is traced to its process, and handed over", async (t) => {
     await dashboard.shows("#ranking tbody", /burner exited/);
     await dashboard.audit();
 
-    await page.getByRole("link", { name: "burner", exact: true }).click();
+    await page.locator(".verdict").getByRole("link", { name: "burner", exact: true }).click();
     await dashboard.draws("group-cpu");
     const [{ values }] = await server.query('windows_process_group_processes{process="burner"}[1h]');
     const lastSample = values.at(-1)[0];

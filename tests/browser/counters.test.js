@@ -37,6 +37,8 @@ describe("Counters", () => {
     assert.deepEqual(found("PAGES"), ["Pages", "Faults/sec"]);
     assert.deepEqual(found("prozess seiten"), ["Pages"]);
     assert.deepEqual(found("\\\\host\\Process(a (x86))\\Faults/sec"), ["Faults/sec"]);
+    assert.deepEqual(found("Prozess(a)\\Pages"), ["Pages"]);
+    assert.deepEqual(found("\\Process\\page"), ["Pages", "Faults/sec"]);
     assert.deepEqual(found("pages nonesuch"), []);
   });
 
@@ -59,9 +61,16 @@ describe("Counters", () => {
       await withDashboard(browser, `${server.url}/?view=counters`, options, async (dashboard) => {
         const { page } = dashboard;
         await dashboard.shows("#browser ul", /Memory[^]*PhysicalDisk[^]*Process/);
+        await page.getByLabel("Search counters").fill("\\Process(_Total)\\Working Set*");
+        await page.keyboard.press("Enter");
+        await dashboard.shows("#path", "\\Process(_Total)\\Working Set");
+        for (const key of ["ArrowDown", "End", "Enter"]) await page.keyboard.press(key);
+        await dashboard.shows("#path", "\\Process(_Total)\\Working Set Peak");
+        assert.equal(await page.locator("#browser li a:not([tabindex])").count(), 1);
+
         await page.getByLabel("Search counters").fill("process id");
         await page.getByRole("link", { name: "ID Process Process", exact: true }).click();
-        await dashboard.shows("#path", "\\Process(*)\\ID Process");
+        await dashboard.shows("#path", "\\Process(_Total)\\ID Process");
         assert.deepEqual(dashboard.consoleErrors, []);
 
         await dashboard.press("Start the preview");

@@ -83,6 +83,40 @@ describe("the dashboard on a file", needsCorpus, () => {
     });
   });
 
+  it("shows a log's warnings and machines, has examples for it, and refuses a column too many", async () => {
+    const paths = Array.from({ length: 33 }, (_, at) => `\\\\m${at}\\Memory\\Pages`);
+    const rows = [0, 1, 2].map((at) => `"03/25/2024 00:00:0${at}.000"${',"1"'.repeat(33)}\n`);
+    const file = tempFile("zoneless.csv", `"(PDH-CSV 4.0)","${paths.join('","')}"\n${rows.join("")}`);
+    await open(file, async (dashboard, server) => {
+      const { page } = dashboard;
+      await dashboard.shows("#warnings", /^zoneless\.csv: .*no time zone/);
+      await page.goto(`${server.url}/?${new URLSearchParams(paths.slice(0, 32).map((path) => ["column", path]))}`);
+      await dashboard.shows("#log-0 .legend", /m0 Pages[^]*m31 Pages/);
+      await page.getByRole("checkbox", { name: "Pages m32 · Memory" }).click();
+      await dashboard.shows("#columns .problem", /Up to 32/);
+      assert.deepEqual(dashboard.address.getAll("column"), paths.slice(0, 32));
+      assert.equal(await page.getByRole("checkbox", { checked: true }).count(), 32);
+
+      await dashboard.openView("Explore");
+      await page.getByRole("link", { name: "The columns of each object" }).click();
+      await dashboard.shows("#graph .legend", /Memory"\}\s+33/);
+    });
+  });
+
+  it("has examples that a trace answers, and says what its shares are of", () =>
+    open(tracePath("net452-x86.etl"), async (dashboard, server) => {
+      await dashboard.openView("Explore");
+      await dashboard.shows("#examples ul", /windows_etw/);
+      const { last_time } = await server.api("status/store");
+      for (const query of await dashboard.page.locator("#examples code").allTextContents()) {
+        assert.ok((await server.query(query, last_time)).length > 0, query);
+      }
+    }).then(() =>
+      open(tracePath("cswitch.etl"), (dashboard) =>
+        dashboard.shows("#ranking", /Shares are of what all processes used/),
+      ),
+    ));
+
   it("says so when a trace has nothing to chart", () =>
     open(tracePath("tlg-primitives.etl"), (dashboard) =>
       dashboard.shows("#notice", /counterd trace events/),
@@ -93,7 +127,7 @@ describe("the dashboard on a file", needsCorpus, () => {
       const { page } = dashboard;
       const { length } = await server.api("series", { "match[]": "perfmon_value" });
       assert.ok(length > 5000);
-      await dashboard.shows("#columns header .caption", `${length.toLocaleString("en")} columns`);
+      await dashboard.shows("#columns header .caption", new RegExp(`^${length.toLocaleString("en")} columns from \\w`));
       await dashboard.draws("log-0");
       await dashboard.audit();
 

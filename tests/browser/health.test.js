@@ -34,7 +34,7 @@ describe("Health", () => {
       assert.ok(first.includes(cause) && first.includes(remedy), first);
       await dashboard.shows(
         "#vitals",
-        /History kept\s+[\d.]+ s[^]*Store size\s+[\d.]+ .iB[^]*Memory\s+[\d.]+ .iB/,
+        /History kept\s+[\d.]+ s\s+of at most 15 d\s+Store size\s+[\d.]+ .iB\s+of 2 GiB[^]*Memory\s+[\d.]+ .iB/,
       );
       await dashboard.draws("own-space");
       await dashboard.shows("#own-cpu .legend", /^Share of one processor\s+[\d.]+%$/);

@@ -250,7 +250,7 @@ describe("the dashboard on stored data", () => {
     open(
       "",
       async (dashboard) => {
-        await dashboard.typeRange("yesterday", "12:02:50");
+        await dashboard.typeRange("at dawn", "12:02:50");
         await dashboard.shows(".range-bar .problem", /Type a time such as/);
         await dashboard.typeRange("12:02:10", "2024-03-05 12:02:50");
         await dashboard.shows("#cpu strong", "75%");
@@ -269,6 +269,31 @@ describe("the dashboard on stored data", () => {
       },
       { timezoneId: "Asia/Tokyo" },
     ));
+
+  it("keeps a range in the hour that the clocks repeat, and names both offsets", () =>
+    open(
+      "?from=2026-10-25T00:45:00Z&to=2026-10-25T01:40:00Z",
+      async (dashboard) => {
+        await dashboard.shows(".range-bar .caption", "UTC+02:00 to UTC+01:00");
+        await dashboard.page.getByLabel("From", { exact: true }).fill("2026-10-25 02:50");
+        await dashboard.press("Show");
+        const ends = ["from", "to"].map((name) => dashboard.address.get(name));
+        assert.deepEqual(ends, ["2026-10-25T00:50:00Z", "2026-10-25T01:40:00Z"]);
+      },
+      { timezoneId: "Europe/Berlin" },
+    ));
+
+  it("returns to each view as it was left, and resets the one whose tab is pressed again", () =>
+    open("?view=explore&query=vector(7)&show=table", async (dashboard) => {
+      await dashboard.openView("Overview");
+      await dashboard.press("Disk");
+      await dashboard.openView("Explore");
+      await dashboard.shows("#result tbody", /7$/);
+      await dashboard.openView("Overview");
+      await dashboard.shows("#ranking [aria-pressed=true]", "Disk");
+      await dashboard.openView("Overview");
+      await dashboard.shows("#ranking [aria-pressed=true]", "CPU");
+    }));
 
   it("explains a range with no data, and a query that the service refuses", () =>
     open(

@@ -160,7 +160,7 @@ test('top names a burst beside steady use, and a bundle can bring the stretch be
   const viewer = await viewCounterd(tempFile('spike.om', `${series('steady', (at) => at)}${series('once', (at) => (at < 60 ? 0 : 2))}${name}# EOF\n`));
   const printed = await top('--url', viewer.url, '--for', '1m');
   assert.match(printed, /^Sharpest burst: once, 2\.00 s in the 1 s to 19\S+$/m);
-  assert.match(printed, /^Only 10 s of the stretch before were recorded, against 60 s of this one$/m);
+  assert.match(printed, /^Readings cover 60 s of this stretch, but 10 s of the one before$/m);
 
   const stretch = { start: 1050, end: 1065 };
   const whole = await viewBundle(viewer, { ...stretch, before: true });

@@ -26,6 +26,13 @@ export function addressWith(changes, search = location.search) {
   return `?${String(new URLSearchParams([...kept, ...added])).replaceAll("%3A", ":")}`;
 }
 
+/** The parameters that belong to the address's view. @returns {Changes} */
+export function viewParameters() {
+  const address = currentAddress();
+  const own = [...address.keys()].filter((name) => !["view", ...RANGE_PARAMETERS].includes(name));
+  return Object.fromEntries(own.map((name) => [name, address.getAll(name)]));
+}
+
 /** Loads everything afresh: the next frame has a new signal. */
 export function reload() {
   dispatchEvent(new Event(RELOAD_EVENT));

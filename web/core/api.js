@@ -12,8 +12,11 @@ import { currentToken } from "./token.js";
  * @typedef {{start: number, end: number}} Range
  * @typedef {{mode: "live" | "view", now: number, first_time: number | null,
  *   last_time: number | null, series: number, size_bytes: number,
- *   opened: {kind: string, files: string[]} | null, holds: Holdings}} Store the session adds `holds`
- * @typedef {{machine: boolean, trace: boolean, log: boolean}} Holdings
+ *   retention: {age_seconds: number, size_bytes: number} | null,
+ *   opened: {kind: string, files: string[], warnings: string[]} | null,
+ *   holds: Holdings}} Store the session adds `holds`
+ * @typedef {{machine: boolean, trace: boolean, log: boolean, stretch?: Range}} Holdings `stretch` is
+ *   what a handed-over file is about
  * @typedef {{name: string, state: string, cause?: string | null, remedy?: string | null,
  *   interval_seconds: number, last_success: number | null, series: number}} Source
  * @typedef {{id: number, time: number, kind: string, message: string, details: any}} ServiceEvent

@@ -25,6 +25,9 @@ export function union(parts) {
     .join(" or ");
 }
 
+/** A value that is only a number says too little alone. @param {[string, string]} label */
+export const labelText = ([name, value]) => (/^[\d,]+$/.test(value) ? `${name} ${value}` : value);
+
 /** What a series of a `union` is about: its own labels' values. @param {Labels} labels */
 export const subjectOf = (labels) =>
   Object.keys(labels)

@@ -10,6 +10,7 @@ import { TIME_UNITS } from "./units.js";
  * @typedef {{kind: "recent", seconds: number} | {kind: "all"} | {kind: "fixed"} & Range} Selection
  */
 
+/** Of a range that ends with the newest sample. */
 const SHORTEST_SECONDS = 5;
 const FINEST_SECONDS = 0.1;
 const LONGEST_SECONDS = 3650 * 86400;
@@ -28,6 +29,7 @@ export function newestTime(store) {
 
 /** @param {Store} store @returns {Selection} */
 export function defaultSelection(store) {
+  if (store.holds.stretch) return fixed(store.holds.stretch, true);
   return store.mode === "live" ? recent(DEFAULT_SECONDS) : { kind: "all" };
 }
 
@@ -43,7 +45,7 @@ export function recent(seconds) {
  * @returns {Selection & Range}
  */
 export function fixed({ start, end }, fine = false) {
-  const [shortest, round] = fine ? [FINEST_SECONDS, toMillisecond] : [SHORTEST_SECONDS, Math.round];
+  const [shortest, round] = fine ? [FINEST_SECONDS, toMillisecond] : [1, Math.round];
   const padding = Math.max(0, shortest - (end - start)) / 2;
   const first = Math.max(0, round(start - padding));
   return { kind: "fixed", start: first, end: round(Math.max(end + padding, first + shortest)) };

@@ -9,7 +9,7 @@ import { measureSpacing, probeSpacing, Resolution } from "./resolution.js";
 import { defaultSelection, isFine, newestTime, readSelection, resolve } from "./selection.js";
 
 /**
- * @import {Holdings, Range, Store} from "./api.js"
+ * @import {Holdings, Range, ServiceEvent, Store} from "./api.js"
  * @import {Selection} from "./selection.js"
  *
  * @typedef {object} Frame
@@ -18,6 +18,7 @@ import { defaultSelection, isFine, newestTime, readSelection, resolve } from "./
  * @property {Selection} selection
  * @property {Range} range what the time axis shows
  * @property {Range | null} stored the part of `range` that can hold samples
+ * @property {boolean} whole whether a wider range would hold no more
  * @property {boolean} live whether new samples are arriving in `range`
  * @property {number} spacing seconds between samples
  * @property {AbortSignal} signal the same from frame to frame until all that was loaded is out of
@@ -46,11 +47,14 @@ function storedPart(range, store) {
  */
 async function findHoldings(store, signal) {
   if (store.mode === "live") return { machine: true, trace: false, log: false };
-  /** @type {string[]} */
-  const names = await get("label/__name__/values", {}, signal);
+  /** @type {[string[], ServiceEvent[]]} */
+  const [names, [handOver]] = await Promise.all([
+    get("label/__name__/values", {}, signal),
+    get("events", { kind: "hand_over", limit: 1 }, signal),
+  ]);
   const machine = names.some((name) => /^windows_(?!etw_)/.test(name));
   const trace = !machine && names.some((name) => name.startsWith("windows_etw_"));
-  return { machine, trace, log: names.includes("perfmon_value") };
+  return { machine, trace, log: names.includes("perfmon_value"), stretch: handOver?.details };
 }
 
 /** @param {Frame} frame */
@@ -139,7 +143,8 @@ export class Session {
     if (store.holds.machine) this.#spacing ??= guess;
     if (stored) this.#spacing ??= await measureSpacing(stored, store, signal).catch(() => null);
     const live = store.mode === "live" && range.end >= newestTime(store);
-    const address = currentAddress();
-    return { store, address, selection, range, stored, live, spacing: this.#spacing ?? 1, signal };
+    const whole = range.start <= (store.first_time ?? Infinity) && range.end >= (store.last_time ?? 0);
+    const [address, spacing] = [currentAddress(), this.#spacing ?? 1];
+    return { store, address, selection, range, stored, whole, live, spacing, signal };
   }
 }

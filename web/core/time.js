@@ -1,6 +1,6 @@
 /** Unix seconds to and from text, in the browser's time zone unless the text names another. */
 
-const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+export const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const CLOCK = /^(\d{1,2})(?::(\d\d)(?::(\d\d(?:\.\d+)?))?)?\s*(?:([AP])\.?M\.?)?$/i;
 const DATE_TIME = /^(\d{4}-\d\d-\d\d)(?:[T\s]+([\d:.]+(?:\s*[AP]\.?M\.?)?)\s*(Z|[+-]\d\d:\d\d)?)?$/;
 
@@ -53,6 +53,10 @@ export function formatZone(time) {
   const size = Math.abs(minutes);
   return `UTC${minutes < 0 ? "−" : "+"}${pad(Math.floor(size / 60))}:${pad(size % 60)}`;
 }
+
+/** Both offsets, where the clocks change within it. @param {{start: number, end: number}} range */
+export const formatZones = ({ start, end }) =>
+  [...new Set([start, end].map(formatZone))].join(" to ");
 
 /**
  * Reads "03:12[:05]", "3:12 pm" or "3pm".

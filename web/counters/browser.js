@@ -53,6 +53,14 @@ export class Browser {
       this.#render();
       this.#list.scrollTop = 0;
     });
+    this.#input.addEventListener("keydown", (event) => {
+      const first = this.#list.querySelector("a");
+      if (event.key === "Enter") first?.click();
+      if (event.key !== "ArrowDown") return;
+      event.preventDefault();
+      first?.focus();
+    });
+    this.#list.addEventListener("keydown", (event) => this.#onKey(event));
     this.#card.header.after(this.#input);
     this.#card.body.append(this.#heading, this.#list, this.#problems);
     const { element, update } = this.#card.loadedBy((frame) => this.#load(frame));
@@ -100,6 +108,22 @@ export class Browser {
     this.#onChoice(object && counter ? { object, counter } : null, frame);
   }
 
+  /** The arrow keys go through the list, so that Tab can pass it in one step. @param {KeyboardEvent} event */
+  #onKey(event) {
+    const links = [...this.#list.querySelectorAll("a")];
+    const at = links.findIndex((each) => each === event.target);
+    /** @type {Record<string, HTMLElement | undefined>} */
+    const targets = {
+      ArrowUp: links[at - 1] ?? this.#input,
+      ArrowDown: links[at + 1],
+      Home: links[0],
+      End: links.at(-1),
+    };
+    if (!Object.hasOwn(targets, event.key)) return;
+    event.preventDefault();
+    targets[event.key]?.focus();
+  }
+
   #chosen() {
     const address = currentAddress();
     const object = this.#objects.find(({ name }) => name === address.get("object"));
@@ -114,8 +138,8 @@ export class Browser {
     const chosen = this.#chosen();
     const opened = text ? undefined : chosen.object;
     const matches = search(opened ? [opened] : this.#objects, text);
-    const counterEntry = (/** @type {Match} */ { object, counter }) => {
-      const kept = object === chosen.object ? {} : { instance: null };
+    const counterEntry = (/** @type {Match} */ { object, counter, instance }) => {
+      const kept = object === chosen.object && !instance ? {} : { instance: instance ?? null };
       const changes = { object: object.name, counter: counter.name, ...kept };
       const element = entry(
         /** @type {Record<string, string | null>} */ (changes),
@@ -137,7 +161,9 @@ export class Browser {
       this.#heading,
       opened ? [back, el("h3", {}, opened.name), ...explain({ cause: opened.help })] : [],
     );
-    if (hadFocus) (entries.find((each) => each.ariaCurrent) ?? entries[0])?.focus();
+    const stop = entries.find((each) => each.ariaCurrent) ?? entries[0];
+    for (const each of entries) if (each !== stop) each.tabIndex = -1;
+    if (hadFocus) stop?.focus();
 
     const part = listed.length < matches.length ? `the first ${listed.length} of ` : "";
     setText(this.#card.caption, part + formatCount(matches.length, "counter"));

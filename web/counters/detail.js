@@ -62,7 +62,7 @@ export class Detail {
     el(
       "p",
       { class: "caption" },
-      "Add these to counterd.json, and run sc.exe control counterd paramchange. Its metric's name will begin with windows_performancecounter_.",
+      "Add these to counterd.json or, if it has that list already, add the path to it. Then run sc.exe control counterd paramchange. Its metric's name will begin with windows_performancecounter_.",
     ),
   );
 

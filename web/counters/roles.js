@@ -1,6 +1,6 @@
 /** The charts that packs describe, for the roles that have data in the range. */
 import { get } from "../core/api.js";
-import { selectorFor, union } from "../core/promql.js";
+import { labelText, selectorFor, union } from "../core/promql.js";
 import { BYTES, BYTES_PER_SECOND, PLAIN, SECONDS, SMALL_SHARE, suffixed } from "../core/units.js";
 import { Card, group } from "../ui/card.js";
 import { Chart, eachSeries } from "../ui/chart.js";
@@ -52,7 +52,7 @@ function createChart({ title, unit, lines }, index, spacing) {
         union(Object.fromEntries(lines.map((line) => [line.name, queryFor(line, at)]))),
       ),
     draw: eachSeries(({ part, ...labels }) => {
-      const values = Object.values(labels);
+      const values = Object.entries(labels).map(labelText);
       return [...values, ...(lines.length > 1 || values.length === 0 ? [part] : [])].join(" · ");
     }),
   });

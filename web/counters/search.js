@@ -1,24 +1,38 @@
 /** Finds counters in the machine's catalog. It builds no elements. */
+import { nameMatches, parsePath } from "../core/counter-path.js";
 
 /**
  * @typedef {{name: string, local_name: string, help: string}} Named
  * @typedef {Named & {type: string, formula: string}} Counter
  * @typedef {Named & {instances: number | null, counters: Counter[]}} PerformanceObject
- * @typedef {{object: PerformanceObject, counter: Counter}} Match
+ * @typedef {{object: PerformanceObject, counter: Counter, instance?: string}} Match
  */
 
 /** @param {Named} named */
 const namesOf = ({ name, local_name }) => `${name} ${local_name}`.toLowerCase();
 
+/** @type {(pattern: string, named: Named) => boolean} */
+const isCalled = (pattern, { name, local_name }) =>
+  nameMatches(pattern, name) || nameMatches(pattern, local_name);
+
 /**
  * The counters that have every word: first in their own names, then with their object's, then in
- * their help. A pasted path counts as its object's and its counter's words.
+ * their help. A pasted path gives what it names, or else counts as its object's and counter's words.
  * @param {PerformanceObject[]} objects
  * @param {string} text
  * @returns {Match[]}
  */
 export function search(objects, text) {
-  const bare = text.trim().replace(/^(?:\\\\[^\\]+)?\\([^\\(]+)(?:\(.*\))?\\/, "$1 ");
+  const path = parsePath(text);
+  const meant = objects.flatMap((object) =>
+    path && isCalled(path.object, object)
+      ? object.counters
+          .filter((counter) => isCalled(path.counter, counter))
+          .map((counter) => ({ object, counter, instance: path.instance }))
+      : [],
+  );
+  if (meant.length > 0) return meant;
+  const bare = path ? `${path.object} ${path.counter}` : text;
   const words = bare
     .toLowerCase()
     .split(/[\s\\*]+/)

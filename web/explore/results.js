@@ -20,8 +20,9 @@ export function rowsOf({ resultType, result }) {
   );
 }
 
-/** @param {string} name @returns {Column<Row>} */
-const labelColumn = (name) => ({
+/** One that is the same in every row gives way on a narrow screen. @type {(name: string, rows: Row[]) => Column<Row>} */
+const labelColumn = (name, rows) => ({
+  optional: rows.length > 1 && rows.every(({ labels }) => labels[name] === rows[0].labels[name]),
   title: name === "__name__" ? "Metric" : name,
   value: ({ labels }) => (Object.hasOwn(labels, name) ? labels[name] : null),
 });
@@ -46,5 +47,6 @@ export function columnsFor(rows, withTimes) {
   const names = [...new Set(rows.flatMap(({ labels }) => Object.keys(labels)))].sort(
     (a, b) => Number(b === "__name__") - Number(a === "__name__") || a.localeCompare(b),
   );
-  return [...names.map(labelColumn), ...(withTimes || !names.length ? [TIME] : []), VALUE];
+  const labels = names.map((name) => labelColumn(name, rows));
+  return [...labels, ...(withTimes || !names.length ? [TIME] : []), VALUE];
 }

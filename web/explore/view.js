@@ -18,10 +18,10 @@ import { Chart, eachSeries } from "../ui/chart.js";
 import { dropDown, Switch } from "../ui/choice.js";
 import { button, el, setText } from "../ui/dom.js";
 import { saveCsv } from "../ui/download.js";
-import { link } from "../ui/link.js";
 import { VaryingTable } from "../ui/table.js";
 import { Vocabulary } from "./completion.js";
 import { Editor } from "./editor.js";
+import { createExamples } from "./examples.js";
 import { columnsFor, rowsOf } from "./results.js";
 
 /**
@@ -40,17 +40,6 @@ const UNITS = {
   share: ["Percent", SMALL_SHARE],
 };
 
-const EXAMPLES = [
-  ["Each processor's busy time", '1 - rate(windows_cpu_time_total{mode="idle"}[15s])', "share"],
-  ["The five largest process groups", "topk(5, windows_process_group_working_set_bytes)", "bytes"],
-  [
-    "Bytes received",
-    "sum by (nic) (rate(windows_net_bytes_received_total[15s]))",
-    "bytes_per_second",
-  ],
-  ["Free space in an hour", "predict_linear(windows_logical_disk_free_bytes[1h], 3600)", "bytes"],
-];
-
 /** Only where one metric's name leaves no doubt. @param {string} query */
 function guessUnit(query) {
   if (/^\w+_bytes\s*(\{[^}]*\})?$/.test(query)) return "bytes";
@@ -66,18 +55,6 @@ function namer({ columns }, query) {
     if (Object.keys(rest).length === 0) return metric ?? query;
     return selectorFor(isShared ? rest : labels);
   };
-}
-
-function createExamples() {
-  const card = new Card("examples", "Try one");
-  card.say(
-    "Names complete as you type, or with Ctrl+Space. Tab takes one, and Enter runs the query.",
-  );
-  const items = EXAMPLES.map(([title, query, unit]) =>
-    el("li", {}, link({ query, unit }, title), el("code", {}, query)),
-  );
-  card.body.append(el("ul", {}, ...items));
-  return card.element;
 }
 
 class Explore {
@@ -109,7 +86,7 @@ class Explore {
     const form = el("div", { class: "card stack" }, line, this.#editor.problem, this.#tools);
     this.#card.body.append(this.#results.element);
     this.#unit.addEventListener("change", () => go({ unit: this.#unit.value }));
-    this.element = el("div", { class: "explore stack" }, form, this.#examples, this.#card.element);
+    this.element = el("div", { class: "explore stack" }, form, this.#examples.element, this.#card.element);
   }
 
   /** @param {Frame} frame */
@@ -137,7 +114,8 @@ class Explore {
     this.#editor.showProblem(query, "");
     const unit = frame.address.get("unit") ?? "";
     this.#unit.value = Object.hasOwn(UNITS, unit) ? unit : guessUnit(query);
-    this.#examples.hidden = query !== "";
+    this.#examples.update(frame);
+    this.#examples.element.hidden = query !== "";
     if (!query) this.#present(null);
   }
 
@@ -165,7 +143,7 @@ class Explore {
       get spacing() {
         return step();
       },
-      emptyText: "Nothing matches in this range. Check the names, or try a wider range.",
+      emptyText: "Nothing matches in this range, or no value is finite. Check the names, or try a wider range or the table.",
       query: () => query,
       draw: (table) => eachSeries(namer(table, query))(table),
     });

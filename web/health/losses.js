@@ -19,6 +19,7 @@ const LOSSES = {
   "ETW events lost": "counterd_etw_events_lost_total",
   "ETW buffers lost": "counterd_etw_buffers_lost_total",
   "ETW events dropped": "counterd_etw_pipeline_dropped_total",
+  "Samples refused by a receiver": "counterd_remote_write_refused_samples_total",
   "Seconds never sent": "counterd_remote_write_skipped_seconds_total",
 };
 

@@ -3,6 +3,7 @@ import { queryInstant } from "../core/api.js";
 import { subjectOf, union } from "../core/promql.js";
 import { formatDuration, PLAIN } from "../core/units.js";
 import { Card } from "../ui/card.js";
+import { loss } from "../ui/state.js";
 import { DataTable } from "../ui/table.js";
 
 /**
@@ -32,7 +33,10 @@ export function createRemoteWrite() {
     column("Lag", "lag", formatDuration),
     column("Samples/s", "rate", PLAIN.format),
     column("Retries", "retries", PLAIN.format),
-    column("Refused", "refused", PLAIN.format),
+    {
+      ...column("Refused", "refused", PLAIN.format),
+      cell: ({ figures }) => [loss(figures.refused ?? null)],
+    },
   ]);
   card.body.append(table.element);
   return card.loadedBy(async ({ store, signal }) => {

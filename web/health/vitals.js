@@ -34,17 +34,18 @@ export function createVitals() {
       const sample = samples.find(({ metric }) => metric.part === part);
       return sample ? Number(sample.value[1]) : null;
     });
-    const { first_time: first, last_time: last, size_bytes: size } = store;
+    const { first_time: first, last_time: last, size_bytes: size, retention } = store;
     const kept = first === null || last === null ? null : last - first;
-    const daily =
-      kept && kept >= DAY_SECONDS
-        ? `${BYTES.format((size * DAY_SECONDS) / kept)} a day`
-        : "on disk";
+    const daily = kept && kept >= DAY_SECONDS ? (size * DAY_SECONDS) / kept : null;
+    const fits = daily && retention ? (DAY_SECONDS * retention.size_bytes) / daily : Infinity;
+    const reach = retention && Math.min(retention.age_seconds, fits);
+    const bound = `of ${reach === fits ? "about" : "at most"} ${formatDuration(reach)}`;
+    const growth = daily ? `, ${BYTES.format(daily)} a day` : "";
     const since = (/** @type {number | null} */ time) =>
       time ? `since ${formatMoment(time)}` : "";
     const figures = [
-      ["History kept", formatDuration(kept), since(first)],
-      ["Store size", BYTES.format(size), daily],
+      ["History kept", formatDuration(kept), bound],
+      ["Store size", BYTES.format(size), `of ${BYTES.format(retention?.size_bytes ?? null)}${growth}`],
       [
         "Live series",
         live?.toLocaleString("en") ?? MISSING,
@@ -55,7 +56,7 @@ export function createVitals() {
         cpu === null ? MISSING : `${(cpu * 100).toFixed(2)}%`,
         "of one processor, last minute",
       ],
-      ["Memory", BYTES.format(memory), "resident"],
+      ["Memory", BYTES.format(memory), "resident, without counter workers"],
       ["Running for", formatDuration(started && store.now - started), since(started)],
     ];
     setChildren(list, figures.map(figure));

@@ -1,5 +1,6 @@
 /** The columns of a PerfMon log: their paths, their figures for a range, and which to show first. */
 import { get, queryInstant } from "../core/api.js";
+import { nameMatches, parsePath } from "../core/counter-path.js";
 import { span } from "../core/resolution.js";
 import { BYTES, BYTES_PER_SECOND, PERCENT, PLAIN, SECONDS } from "../core/units.js";
 
@@ -65,6 +66,24 @@ export async function withFigures(columns, { start, end }, signal) {
     min: min(path),
     max: max(path),
   }));
+}
+
+/** Those that a path names, or else that have every word. @param {LogColumn[]} columns @param {string} text */
+export function searchColumns(columns, text) {
+  const wanted = parsePath(text);
+  const meant = columns.filter(
+    ({ labels: { object, instance_name = "", counter } }) =>
+      wanted &&
+      nameMatches(wanted.object, object) &&
+      nameMatches(wanted.instance ?? "*", instance_name) &&
+      nameMatches(wanted.counter, counter),
+  );
+  if (meant.length > 0) return meant;
+  const words = text.toLowerCase().split(/[\s*]+/);
+  return columns.filter(({ path }) => {
+    const lower = path.toLowerCase();
+    return words.every((word) => lower.includes(word));
+  });
 }
 
 /** Columns that can share a chart, being one counter of several instances. @param {LogColumn[]} columns */

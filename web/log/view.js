@@ -5,10 +5,10 @@ import { selectorFor } from "../core/promql.js";
 import { formatCount, PLAIN } from "../core/units.js";
 import { Card } from "../ui/card.js";
 import { Chart, eachSeries } from "../ui/chart.js";
-import { button, el, setText } from "../ui/dom.js";
+import { button, el, problemLine, setText } from "../ui/dom.js";
 import { saveCsv } from "../ui/download.js";
 import { DataTable } from "../ui/table.js";
-import { byCounter, fetchColumns, suggest, unitOf, withFigures } from "./columns.js";
+import { byCounter, fetchColumns, searchColumns, suggest, unitOf, withFigures } from "./columns.js";
 
 /**
  * @import {Range} from "../core/api.js"
@@ -36,8 +36,10 @@ function chartOf(title, columns, index) {
   const selectors = columns.map(({ labels }) =>
     selectorFor({ machine: "", instance_name: "", ...labels }),
   );
-  const draw = eachSeries(({ machine, instance_name, counter }) =>
-    `${machines.size > 1 ? machine : ""} ${instance_name ?? counter}`.trim(),
+  const draw = eachSeries(
+    ({ machine = "", instance_name, counter }) =>
+      `${machines.size > 1 ? machine : ""} ${instance_name ?? counter}`.trim(),
+    MOST_CHOSEN,
   );
   return new Chart({
     ...{ id: `log-${index}`, title, unit: unitOf(columns[0].labels), sums: true },
@@ -49,6 +51,7 @@ function chartOf(title, columns, index) {
 class LogView {
   #card = new Card("columns", "Columns");
   #search = el("input", { type: "search", "aria-label": "Search the columns" });
+  #full = problemLine();
   #chartsElement = el("div", { class: "stack" });
   #noCharts = el("p", { class: "card" }, "Tick a column to chart it.");
   /** @type {Chart[]} */
@@ -59,6 +62,8 @@ class LogView {
   #suggested = null;
   /** @type {string[]} */
   #chosen = [];
+  /** @type {string[]} */
+  #machines = [];
   #figuresFor = "";
   #problem = "";
   /** @type {DataTable<LogColumn>} */
@@ -79,15 +84,22 @@ class LogView {
       remember({ search: this.#search.value || null });
       this.#list();
     });
-    const clear = button({}, () => go({ column: "" }), "Untick all");
+    const untick = () => {
+      setText(this.#full, "");
+      go({ column: "" });
+    };
+    const clear = button({}, untick, "Untick all");
     const csv = button({}, () => saveCsv("columns.csv", this.#table.cells()), "CSV");
-    this.#card.header.after(el("div", { class: "toolbar" }, this.#search, clear, csv));
+    this.#card.header.after(el("div", { class: "toolbar" }, this.#search, clear, csv), this.#full);
     this.#card.body.append(this.#table.element);
     // One listener, since the table keeps a cell whose markup has not changed.
     this.#table.element.addEventListener("change", ({ target }) => {
       const { value, checked } = /** @type {HTMLInputElement} */ (target);
       const others = this.#chosen.filter((path) => path !== value);
-      this.#chosen = checked ? [...others, value].slice(-MOST_CHOSEN) : others;
+      const isFull = checked && others.length >= MOST_CHOSEN;
+      setText(this.#full, isFull ? `Up to ${MOST_CHOSEN} columns can be charted. Untick one first.` : "");
+      if (isFull) return this.#tick();
+      this.#chosen = checked ? [...others, value] : others;
       go({ column: this.#chosen.length > 0 ? this.#chosen : "" });
     });
   }
@@ -101,6 +113,7 @@ class LogView {
   async #load(frame) {
     const { address, range, signal } = frame;
     if (this.#columns.length === 0) this.#columns = await fetchColumns(signal);
+    this.#machines = [...new Set(this.#columns.flatMap(({ labels }) => labels.machine ?? []))];
     await this.#readFigures(range, signal);
     if (signal.aborted) return 0;
     this.#suggested ??= suggest(this.#columns);
@@ -134,13 +147,11 @@ class LogView {
   }
 
   /** @param {LogColumn} column */
-  #choice({ path, labels: { object, instance_name, counter } }) {
+  #choice({ path, labels: { machine, object, instance_name, counter } }) {
     const box = el("input", { type: "checkbox", value: path });
-    const owner = el(
-      "bdi",
-      { class: "caption" },
-      instance_name ? `${object} (${instance_name})` : object,
-    );
+    const where = this.#machines.length > 1 && machine ? `${machine} · ` : "";
+    const which = instance_name ? ` (${instance_name})` : "";
+    const owner = el("bdi", { class: "caption" }, where + object + which);
     return el("label", { title: path }, box, el("span", {}, el("bdi", {}, counter), " ", owner));
   }
 
@@ -152,13 +163,10 @@ class LogView {
   }
 
   #list() {
-    const words = this.#search.value.toLowerCase().split(/\s+/);
-    const found = this.#columns.filter(({ path }) => {
-      const lower = path.toLowerCase();
-      return words.every((word) => lower.includes(word));
-    });
+    const found = searchColumns(this.#columns, this.#search.value);
     this.#table.show(found);
-    const all = formatCount(this.#columns.length, "column");
+    const source = this.#machines.length === 1 ? ` from ${this.#machines[0]}` : "";
+    const all = formatCount(this.#columns.length, "column") + source;
     setText(
       this.#card.caption,
       found.length < this.#columns.length ? `${found.length} of ${all}` : all,

@@ -99,22 +99,12 @@ function combine(inputs, formula) {
   });
 }
 
-/**
- * A reading that came late lands in the next point, and stands for the lone empty one before it.
- * @param {Values} values
- */
-function withLateReadings(values) {
-  return values.map(
-    (value, at) => value ?? (values[at - 1] === null ? null : (values[at + 1] ?? null)),
-  );
-}
-
 /** @type {(resource: Resource, table: Table, resolution: Resolution) => Line[]} */
 function linesOf({ lines, scale = 1 }, table, { averaged }) {
   return lines.map(([line, name, shape, look]) => {
     const { values, peaks } = column(table, { line });
     const scaled = (/** @type {Values} */ all) => all.map((value) => value && value * scale);
-    if (!averaged) return { name, shape, look, values: withLateReadings(scaled(values)) };
+    if (!averaged) return { name, shape, look, values: scaled(values), spansLoneGaps: true };
     const highest = peaks && shape === "area" ? scaled(peaks) : undefined;
     return { name, shape, look, values: scaled(values), peaks: highest };
   });
@@ -141,7 +131,8 @@ function chartOf(resource) {
     query: ({ averaged }) => (averaged ? averages : samples),
     draw(table, resolution) {
       const lines = linesOf(resource, table, resolution);
-      const counted = adds ? lines : lines.slice(0, 1);
+      const recorded = lines.filter(({ values }) => largest(values) !== null);
+      const counted = adds && recorded.length > 0 ? recorded : lines.slice(0, 1);
       const figures = combine(
         counted.map(({ values }) => values),
         (...parts) => parts.reduce((a, b) => a + b),

@@ -1,7 +1,7 @@
 /** The other series that changed most against the range before. Each opens in Explore. */
 import { get } from "../core/api.js";
 import { restAfterReading } from "../core/pace.js";
-import { selectorFor } from "../core/promql.js";
+import { labelText, selectorFor } from "../core/promql.js";
 import { BYTES, PLAIN } from "../core/units.js";
 import { Card } from "../ui/card.js";
 import { el } from "../ui/dom.js";
@@ -25,7 +25,7 @@ function name({ metric, kind }) {
   const { __name__: metricName, ...labels } = metric;
   const query = kind === "rate" ? `irate(${selectorFor(metric)}[1m])` : selectorFor(metric);
   const words = metricName.replace(/^windows_|_total$/g, "").replaceAll("_", " ");
-  const which = el("bdi", { class: "caption" }, Object.values(labels).join(" · "));
+  const which = el("bdi", { class: "caption" }, Object.entries(labels).map(labelText).join(" · "));
   return [link({ view: "explore", query }, el("bdi", { title: metricName }, words)), " ", which];
 }
 
@@ -62,7 +62,7 @@ export function createChanges() {
     table.show(changes ?? []);
     if (!comparable) card.say("Nothing is stored before this range to compare it with. Zoom in.");
     else if (!changes) card.say("This range is too long to compare every series. Zoom in.");
-    else card.say(changes.length > 0 ? "" : "Nothing else differs much from the stretch before.");
+    else card.say(changes.length > 0 ? "" : "Nothing that both stretches recorded differs much.");
     return live ? Math.max(LEAST_REST_SECONDS, restAfterReading(stored)) : Infinity;
   });
 }

@@ -1,7 +1,7 @@
 /** What happened in the shown range that is not a number, as a list and as marks on the charts. */
 import { fetchEvents } from "../core/api.js";
 import { fixed, selectionParameters } from "../core/selection.js";
-import { formatMoment } from "../core/time.js";
+import { formatMoment, parseTime } from "../core/time.js";
 import { Card } from "../ui/card.js";
 import { el, setChildren, setText } from "../ui/dom.js";
 import { link } from "../ui/link.js";
@@ -17,7 +17,8 @@ const MOST_LISTED = 100;
 const REST_SECONDS = 5;
 const CONTEXT_SECONDS = 60;
 
-/** The kinds that are marked. Each has a shape of its own, so that colour is not needed. */
+/** The kinds that are marked, with the first on top where they meet. Each has a shape of its own, so
+ * that colour is not needed. */
 const MARKS = [
   { kinds: /^alert_firing$/, symbol: "▲", colour: "--bad" },
   { kinds: /^alert_resolved$/, symbol: "▽", colour: "--good" },
@@ -26,22 +27,36 @@ const MARKS = [
   { kinds: /^(start|stop|unclean_stop|pause|clock_step)$/, symbol: "■", colour: "--quiet" },
 ];
 
-/** @param {ServiceEvent} event @returns {Mark[]} none or one */
-function marksOf({ time, kind, message }) {
-  return MARKS.filter(({ kinds }) => kinds.test(kind)).map(({ symbol, colour }) => {
-    return { time, symbol, colour, text: `${formatMoment(time)} ${message}` };
+/** The service writes times in UTC. @param {ServiceEvent} event */
+const localMessage = ({ message }) =>
+  message.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (text) => {
+    const time = parseTime(text);
+    return time === null ? text : formatMoment(time);
   });
+
+/** In the order of drawing. @param {ServiceEvent[]} events @returns {Mark[]} */
+function marksOf(events) {
+  return [...MARKS].reverse().flatMap(({ kinds, symbol, colour }) =>
+    events
+      .filter(({ kind }) => kinds.test(kind))
+      .map((event) => {
+        const text = `${formatMoment(event.time)} ${localMessage(event)}`;
+        return { time: event.time, symbol, colour, text };
+      }),
+  );
 }
 
-/** @param {ServiceEvent} event */
-function item(event) {
-  const { time, message } = event;
-  const [mark] = marksOf(event);
+/** @param {ServiceEvent} event @param {boolean} hasTraces whether there is a view of them */
+function item(event, hasTraces) {
+  const { time, kind } = event;
+  const [mark] = marksOf([event]);
   const symbol = el("i", { "aria-hidden": "true" }, mark?.symbol ?? "");
   if (mark) symbol.style.color = `var(${mark.colour})`;
   const around = fixed({ start: time - CONTEXT_SECONDS, end: time + CONTEXT_SECONDS });
   const moment = link(selectionParameters(around), formatMoment(time));
-  return el("li", {}, symbol, moment, el("bdi", {}, message));
+  const text = el("bdi", {}, localMessage(event));
+  const leadsOn = hasTraces && kind === "trace_saved";
+  return el("li", {}, symbol, moment, leadsOn ? link({ view: "traces" }, text) : text);
 }
 
 /** @param {(marks: Mark[]) => void} mark @returns {Widget} */
@@ -50,14 +65,15 @@ export function createEvents(mark) {
   const list = el("ul");
   card.body.append(list);
 
-  return card.loadedBy(async ({ range, live, signal }) => {
+  return card.loadedBy(async ({ range, store, live, signal }) => {
     const events = await fetchEvents(range, LIMIT, signal);
     events.sort((a, b) => b.time - a.time || b.id - a.id);
-    setChildren(list, events.slice(0, MOST_LISTED).map(item));
+    const items = events.slice(0, MOST_LISTED).map((event) => item(event, store.mode === "live"));
+    setChildren(list, items);
     const marked = events.length === LIMIT ? `, and ${LIMIT} are marked` : "";
     setText(card.caption, events.length > MOST_LISTED ? `the newest ${MOST_LISTED}${marked}` : "");
     card.say(events.length > 0 ? "" : "No events in this range.");
-    mark(events.flatMap(marksOf));
+    mark(marksOf(events));
     return live ? REST_SECONDS : Infinity;
   });
 }

@@ -10,6 +10,7 @@ import { Chart, eachSeries } from "../ui/chart.js";
 import { el, setChildren, setText } from "../ui/dom.js";
 import { link } from "../ui/link.js";
 import { groupName } from "./group-name.js";
+import { withHandOver } from "./hand-over.js";
 
 /**
  * @import {Resolution} from "../core/resolution.js"
@@ -81,7 +82,8 @@ function historyChart({ id, title, unit, read, metrics }) {
     return union(Object.fromEntries(parts));
   }
   const draw = eachSeries(({ part }) => part);
-  return new Chart({ id, title, unit, draw, sums: true, query: (at) => at.withPeaks(expression) });
+  const query = (/** @type {Resolution} */ at) => at.withPeaks(expression);
+  return new Chart({ id, title, unit, draw, sums: "always", query });
 }
 
 /** @param {BusyProcess} record */
@@ -111,7 +113,8 @@ function describe(record) {
     `PID ${pid} `,
     exit === null ? "" : el("span", { class: "tag" }, "exited"),
   );
-  const summary = el("span", { class: "caption" }, use.filter(Boolean).join(" · "));
+  const summary = el("span", { class: "caption" }, `While busy: ${use.filter(Boolean).join(" · ")}`);
+  summary.hidden = !use.some(Boolean);
   return el("li", {}, el("header", {}, heading, summary), el("dl", {}, ...facts));
 }
 
@@ -122,7 +125,7 @@ function createRecords() {
   card.header.append(link({ process: null, service: null }, "‹ Ranking"));
   card.body.append(list);
 
-  return card.loadedBy(async ({ range, store, live, signal }) => {
+  return withHandOver(card, async ({ range, store, live, signal }) => {
     const chosen = chosenGroup();
     setChildren(title, [el("span", {}, ...groupName(chosen))]);
     /** @type {BusyProcess[]} */

@@ -2,30 +2,33 @@
 import { currentAddress, remember } from "../core/address.js";
 import { get } from "../core/api.js";
 import { restAfterReading } from "../core/pace.js";
-import { BYTES, formatDuration, PLAIN, SHARE } from "../core/units.js";
+import { fixed, selectionParameters } from "../core/selection.js";
+import { formatMoment } from "../core/time.js";
+import {
+  BYTES,
+  BYTES_PER_SECOND,
+  formatDuration,
+  PLAIN,
+  SHARE,
+  suffixed,
+} from "../core/units.js";
 import { Card } from "../ui/card.js";
 import { button, el, setChildren, setText } from "../ui/dom.js";
 import { link } from "../ui/link.js";
 import { DataTable } from "../ui/table.js";
 import { groupName } from "./group-name.js";
-import { openDialog } from "./hand-over.js";
+import { withHandOver } from "./hand-over.js";
 import { Signpost } from "./signpost.js";
+import { findingsOf, isComparable, rowsOf } from "./verdict.js";
 
 /**
- * @import {Frame} from "../core/session.js"
  * @import {Widget} from "../ui/card.js"
  * @import {Group} from "./group-name.js"
- *
- * @typedef {keyof typeof MEASURES} Measure
- * @typedef {{value: number | null, before: number | null}} Pair
- * @typedef {Group & {exited: boolean | null}} Ranked
- * @typedef {object} Top the reply of /api/v1/top
- * @property {Record<Measure, Pair & {source: string | null, unit: string}>} measures
- * @property {(Ranked & Record<Measure, Pair>)[]} groups
- * @property {{capacity: Pair, unaccounted: Pair}} cpu
- * @typedef {Pair & {group: Ranked | null}} Row without a group, the CPU that none accounts for
+ * @import {Finding, Measure, Row, Top} from "./verdict.js"
+ * @typedef {(value: number | null) => string} Format
  */
 
+/** @type {Record<Measure, {title: string, did: string, lack: string}>} */
 const MEASURES = {
   cpu: { title: "CPU", did: "used the most CPU", lack: "No process was sampled" },
   memory: { title: "Memory growth", did: "grew the most", lack: "No process's memory was sampled" },
@@ -44,39 +47,40 @@ const APPROXIMATIONS = {
   network: "Without ETW, this counts I/O other than reads and writes: sockets, but also devices.",
 };
 
-/** @type {Record<string, (value: number | null) => string>} */
+/** @type {Format} */
+function formatProcessors(count) {
+  const text = PLAIN.format(count);
+  return Number(text) > 1 ? `${text} processors` : `${SHARE.format(count)} of a processor`;
+}
+
+/** By the API's unit. @type {Record<string, {amount: Format, rate: Format}>} */
 const FORMATS = {
-  seconds: formatDuration,
-  bytes: BYTES.format,
+  seconds: { amount: formatDuration, rate: formatProcessors },
+  bytes: { amount: BYTES.format, rate: BYTES_PER_SECOND.format },
+  samples: { amount: PLAIN.format, rate: suffixed(" samples a second").format },
 };
 
-/** What is listed used something, so it never reads as nothing. @param {number | null} share */
+/** What is listed used something, so it never reads as nothing. @type {Format} */
 const formatShare = (share) => (share && share > 0 && share < 0.0005 ? "<0.1%" : SHARE.format(share));
+
+/** @param {Group} group */
+const groupLink = (group) =>
+  link({ process: group.process, service: group.service }, ...groupName(group));
 
 const LIMIT = 50;
 const SHORT_LIST = 8;
-
-/** @type {(top: Top, measure: Measure, hasPast: boolean) => Row[]} */
-function rowsOf({ groups, cpu }, measure, hasPast) {
-  /** @type {Row[]} */
-  const rows = groups.map((group) => ({ group, ...group[measure] }));
-  if (measure === "cpu") rows.push({ group: null, ...cpu.unaccounted });
-  return rows
-    .map((row) => (hasPast ? row : { ...row, before: null }))
-    .filter(({ value, before }) => value || before)
-    .sort((a, b) => (b.value ?? 0) - (a.value ?? 0));
-}
+const AROUND_BURST_SECONDS = 10;
 
 class Ranking {
   card = new Card("ranking", "Who did it");
+  /** Whether the range holds all that is stored. */
+  isWhole = false;
   /** @type {Top | null} */
   #top = null;
   /** @type {Measure} */
   #measure = "cpu";
-  /** Whether anything is stored before the range. */
-  hasPast = false;
   #largest = 0;
-  #verdict = el("p", { class: "verdict" });
+  #verdict = el("div", { class: "verdict" });
   #note = el("p", { class: "caption" });
   #signpost = new Signpost(this.card.element);
   #choices = MEASURE_NAMES.map((measure) => {
@@ -115,7 +119,7 @@ class Ranking {
     const recorded = MEASURE_NAMES.find((name) => top?.measures[name].source) ?? "cpu";
     const measure = MEASURE_NAMES.find((name) => name === wanted) ?? recorded;
     const source = top?.measures[measure].source;
-    const rows = top && source ? rowsOf(top, measure, this.hasPast) : [];
+    const rows = top && source ? rowsOf(top, measure) : [];
     this.#top = top;
     this.#measure = measure;
     this.#largest = rows[0]?.value ?? 0;
@@ -123,18 +127,24 @@ class Ranking {
       (choice, at) => (choice.ariaPressed = String(MEASURE_NAMES[at] === measure)),
     );
     this.#table.show(rows);
-    setChildren(this.#verdict, this.#conclude(rows));
-    this.#signpost.show(this.#conclude(rows));
-    setText(this.#note, source === "process_io" ? APPROXIMATIONS[measure] : "");
+    const sentences = (top && source ? findingsOf(top, measure) : []).map((each) => this.#tell(each));
+    this.#signpost.show(sentences[0]?.textContent ?? "");
+    setChildren(this.#verdict, sentences);
+    setText(this.#note, top && rows.length > 0 ? this.#caveats(top, rows[0]) : "");
     const why = source
       ? "No process had any in this range."
       : `${MEASURES[measure].lack} in this range.`;
-    this.card.say(rows.length > 0 ? "" : `${why} Try another measure, or a wider range.`);
+    const advice = `Try another measure${this.isWhole ? "" : ", or a wider range"}.`;
+    this.card.say(rows.length > 0 ? "" : `${why} ${advice}`);
+  }
+
+  get #unit() {
+    return this.#top?.measures[this.#measure].unit ?? "samples";
   }
 
   /** @param {number | null} value */
   #format(value) {
-    return (FORMATS[this.#top?.measures[this.#measure].unit ?? ""] ?? PLAIN.format)(value);
+    return FORMATS[this.#unit].amount(value);
   }
 
   /** Of the machine's processors, and for other measures of all groups. @param {number | null} value */
@@ -153,40 +163,54 @@ class Ranking {
       return [bar, el("em", { title }, "No process accounts for it")];
     }
     const exited = group.exited ? [" ", el("span", { class: "tag" }, "exited")] : [];
-    return [
-      bar,
-      link({ process: group.process, service: group.service }, ...groupName(group)),
-      ...exited,
-    ];
+    return [bar, groupLink(group), ...exited];
   }
 
-  /** The answer as a sentence. @param {Row[]} rows */
-  #conclude(rows) {
-    const first = rows.find(({ group }) => group && !group.process.startsWith("_"));
-    if (!first?.group || !first.value) return [];
+  /** @param {Finding} finding */
+  #tell(finding) {
+    const subject = el("b", {}, groupLink(finding.group));
+    if (finding.kind === "burst") {
+      const { start, end, value } = finding.group;
+      const around = fixed({ start: start - AROUND_BURST_SECONDS, end: end + AROUND_BURST_SECONDS });
+      const rate = FORMATS[this.#unit].rate(value / Math.max(end - start, 1));
+      const moment = link(selectionParameters(around), formatMoment(end));
+      return el("p", {}, subject, ` had the sharpest burst: ${rate} at `, moment, ".");
+    }
+    const did = finding.kind === "most" ? MEASURES[this.#measure].did : "rose the most";
+    const amount = this.#format(finding.value) + (this.#unit === "samples" ? " samples" : "");
     const before =
-      first.before === null ? "" : `, against ${this.#format(first.before)} in the stretch before`;
-    const rest = first === rows[0] ? "" : " More than that went to no named process.";
-    const samples = this.#top?.measures[this.#measure].unit === "samples" ? " samples" : "";
-    const deed = ` ${MEASURES[this.#measure].did}: ${this.#format(first.value)}${samples}${before}.${rest}`;
-    return [el("b", {}, ...groupName(first.group)), new Text(deed)];
+      finding.before === null ? "" : `, against ${this.#format(finding.before)} in the stretch before`;
+    return el("p", {}, subject, ` ${did}: ${amount}${before}.`);
+  }
+
+  /** @param {Top} top @param {Row} first */
+  #caveats({ measures, cpu }, first) {
+    const totals = measures[this.#measure];
+    const { value, before } = totals.recorded_seconds;
+    return [
+      !first.group && "The largest part went to interrupts, or to processes too brief to be seen.",
+      first.group?.process === "_unknown" && "Nothing that was recorded names the largest part's processes.",
+      before > 0 &&
+        !isComparable(totals) &&
+        `Readings cover ${formatDuration(value)} of this stretch and ${formatDuration(before)} of the one before, so the two are not compared.`,
+      this.#measure === "cpu" &&
+        cpu.capacity.value === null &&
+        "Shares are of what all processes used, since idle time was not recorded.",
+      totals.source === "process_io" && APPROXIMATIONS[this.#measure],
+    ]
+      .filter(Boolean)
+      .join(" ");
   }
 }
 
 /** @returns {Widget} */
 export function createRanking() {
   const ranking = new Ranking();
-  /** @type {Frame} */
-  let shown;
-  function openHandOver() {
-    if (shown.stored) openDialog(shown.stored, shown.store.mode === "live");
-  }
-  const handOver = button({ class: "link" }, openHandOver, "Hand over…");
   const { card } = ranking;
-  card.header.append(handOver);
-
-  const { element, update } = card.loadedBy(async ({ stored, store, live, signal }) => {
-    ranking.hasPast = Number(stored?.start) > Number(store.first_time);
+  const hint = "Drag across a chart, or click a spike, to rank that stretch.";
+  card.element.append(el("p", { class: "caption hint" }, hint));
+  return withHandOver(card, async ({ stored, whole, live, signal }) => {
+    ranking.isWhole = whole;
     const seconds = stored ? stored.end - stored.start : 0;
     ranking.show(
       seconds > 0 ? await get("top", { ...stored, limit: LIMIT, changes: 0 }, signal) : null,
@@ -194,19 +218,4 @@ export function createRanking() {
     setText(card.caption, seconds > 0 ? `over ${formatDuration(seconds)}` : "");
     return live ? restAfterReading(stored) : Infinity;
   });
-  card.element.append(
-    el(
-      "p",
-      { class: "caption hint" },
-      "Drag across a chart, or click a spike, to rank that stretch.",
-    ),
-  );
-  return {
-    element,
-    update(frame) {
-      shown = frame;
-      handOver.hidden = !frame.stored;
-      return update(frame);
-    },
-  };
 }

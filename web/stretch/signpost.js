@@ -1,8 +1,8 @@
 /** Where the ranking is below the charts, its answer stays at the foot of the window and leads there. */
-import { button, el, setChildren } from "../ui/dom.js";
+import { button, el, setText } from "../ui/dom.js";
 
 export class Signpost {
-  #answer = el("span");
+  #answer = el("bdi");
 
   /** @param {HTMLElement} target a card */
   constructor(target) {
@@ -19,8 +19,8 @@ export class Signpost {
     ).observe(target);
   }
 
-  /** @param {Node[]} answer none if there is none */
+  /** @param {string} answer empty if there is none */
   show(answer) {
-    setChildren(this.#answer, answer);
+    setText(this.#answer, answer);
   }
 }

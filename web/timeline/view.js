@@ -1,4 +1,5 @@
 /** A trace under `counterd view`: CPU, disk and network by process, and what else it recorded. */
+import { labelText } from "../core/promql.js";
 import { mean } from "../core/track.js";
 import { BYTES_PER_SECOND, PLAIN } from "../core/units.js";
 import { processName } from "../stretch/group-name.js";
@@ -67,10 +68,12 @@ function dealLooks(chart, lines) {
 /** @type {(row: (typeof CHARTS)[number], isUnbroken: () => boolean) => ChartDefinition} */
 function chartOf([id, title, unit, metric, label, by], isUnbroken) {
   const name = `windows_etw_${metric}${metric.endsWith("_count") ? "" : "_total"}`;
-  const draw = eachSeries((labels) => processName(labels[label] ?? "All"), MOST_LINES);
+  const nameOf = (/** @type {string} */ value) =>
+    label === "process" ? processName(value) : labelText([label, value]);
+  const draw = eachSeries((labels) => nameOf(labels[label] ?? "All"), MOST_LINES);
   return {
     ...{ id, title, unit, sums: true, onZoom: by ? { by } : undefined },
-    emptyText: "The trace has none of these events in this range.",
+    emptyText: "The trace has none of these events in this range. counterd trace events lists what it has.",
     query: (resolution) => resolution.withPeaks((at) => `sum by (${label}) (${at.rate(name)})`),
     draw(table) {
       const drawing = draw(withQuietTimes(table, isUnbroken()));

@@ -4,6 +4,7 @@ import { get, post, queryInstant } from "../core/api.js";
 import { growth } from "../core/promql.js";
 import { formatMoment } from "../core/time.js";
 import { MISSING, PLAIN, SMALL_SHARE } from "../core/units.js";
+import { processName } from "../stretch/group-name.js";
 import { actionButton } from "../ui/authorize.js";
 import { Card } from "../ui/card.js";
 import { dropDown, Switch } from "../ui/choice.js";
@@ -67,7 +68,7 @@ function rowsOf(samples) {
   /** @type {Map<string, Row>} */
   const rows = new Map();
   for (const { metric, value } of samples) {
-    const name = metric.service ? `${metric.process} (${metric.service})` : metric.process;
+    const name = processName(metric.process) + (metric.service ? ` (${metric.service})` : "");
     rows.set(name, {
       name,
       events: { ...rows.get(name)?.events, [metric.event]: Number(value[1]) },

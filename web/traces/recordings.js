@@ -7,7 +7,7 @@ import { actionButton } from "../ui/authorize.js";
 import { Card } from "../ui/card.js";
 import { el, problemLine, setChildren, setText } from "../ui/dom.js";
 import { saveTrace } from "../ui/download.js";
-import { explain, pill } from "../ui/state.js";
+import { explain, loss, pill } from "../ui/state.js";
 import { DataTable } from "../ui/table.js";
 import { createStartForm } from "./start-form.js";
 
@@ -25,6 +25,8 @@ import { createStartForm } from "./start-form.js";
  */
 
 const REST_SECONDS = 2;
+const RECORDER_ENDS =
+  "It runs until the service stops. To keep it on, set etw.recorder.enabled in the configuration.";
 /** @type {Record<string, string | undefined>} */
 const MODES = {
   real_time: "to metrics",
@@ -38,9 +40,7 @@ const countColumn = (title, key) => ({
   title,
   value: (row) => Number(row[key]),
   format: PLAIN.format,
-  cell: (row) => [
-    el("span", { class: row[key] === "0" ? "" : "loss" }, PLAIN.format(Number(row[key]))),
-  ],
+  cell: (row) => [loss(Number(row[key]))],
   optional: key !== "events_lost",
 });
 
@@ -176,6 +176,7 @@ export class Recordings {
       : `${verb === "start" ? "Started" : "Stopped"} ${name}.`;
     this.#outcome.replaceChildren(
       el("p", {}, done),
+      ...explain({ cause: name === "recorder" && verb === "start" ? RECORDER_ENDS : null }),
       ...warnings.flatMap((cause) => explain({ cause })),
     );
     reload();

@@ -176,7 +176,7 @@ export function createTransactions() {
     card.say(
       all[which].length
         ? ""
-        : "None yet. Set etw.metrics.transactions in the configuration for counterd's own, or name providers in etw.transaction_providers.",
+        : "None yet. They come from the providers that the configuration names in etw.transaction_providers, and from counterd itself with etw.metrics.transactions.",
     );
     return all[which].length ? Infinity : 5;
   });

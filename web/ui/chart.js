@@ -33,7 +33,8 @@ import { Plot } from "./plot.js";
  * @property {number} [spacing] seconds between samples, where its source is a slow one
  * @property {(resolution: Resolution) => string | Reader} query
  * @property {(table: Table, resolution: Resolution) => Drawing} draw called with at least one column
- * @property {boolean} [sums] whether a past range shows its averages, rather than its last point
+ * @property {boolean | "always"} [sums] whether a past range, or any, shows its averages rather than
+ *   its last point
  * @property {Changes} [onZoom] what else a zoom on this chart puts in the address
  * @property {string} [emptyText] what to say when there are no samples
  * @property {string} [liveAdvice] what to do about that, on a running service
@@ -119,7 +120,7 @@ export class Chart {
   }
 
   /** @param {Frame} frame */
-  async #load({ range, store, stored, spacing, signal, live }) {
+  async #load({ range, whole, stored, spacing, signal, live }) {
     const definition = this.#definition;
     const resolution = new Resolution(range, Math.max(spacing, definition.spacing ?? 0));
     const query = definition.query(resolution);
@@ -142,8 +143,7 @@ export class Chart {
     this.#draw();
 
     const empty = this.#drawing.lines.length === 0;
-    const isWhole = range.start <= Number(store.first_time) && range.end >= Number(store.last_time);
-    const otherwise = isWhole ? "None were recorded." : "Try a wider one.";
+    const otherwise = whole ? "None were recorded." : "Try a wider one.";
     const advice = live ? (definition.liveAdvice ?? "Health shows what is being read.") : otherwise;
     this.#card.say(empty ? (definition.emptyText ?? `No samples in this range. ${advice}`) : "");
     this.element.classList.toggle("empty", empty);
@@ -191,8 +191,9 @@ export class Chart {
   #showValues() {
     const { lines, headline, note } = this.#drawing;
     const index = Math.min(this.#cursor ?? this.#restingIndex(), this.#times.length - 1);
-    const resting = this.#cursor === null && (!this.#live || this.#resolution.averaged);
-    const summed = resting && Boolean(this.#definition.sums);
+    const { sums } = this.#definition;
+    const showsPresent = this.#live && !this.#resolution.averaged && sums !== "always";
+    const summed = Boolean(sums) && this.#cursor === null && !showsPresent;
     const [figure, detail] = headline?.(index, summed) ?? ["", ""];
     this.#headline.hidden = !headline && lines.length > 0;
     setText(this.#figure, figure);

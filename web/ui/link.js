@@ -4,17 +4,18 @@ import { el } from "./dom.js";
 
 /** @import {Changes} from "../core/address.js" */
 
-/** @param {Changes} changes @param {(Node | string)[]} children */
-export function link(changes, ...children) {
-  const element = el("a", { href: addressWith(changes) }, ...children);
+/** @param {Changes | (() => Changes)} target @param {(Node | string)[]} children */
+export function link(target, ...children) {
+  const changes = typeof target === "function" ? target : () => target;
+  const element = el("a", { href: addressWith(changes()) }, ...children);
   // The rest of the address may have changed since the link was made.
   for (const type of ["pointerenter", "focus"]) {
-    element.addEventListener(type, () => element.setAttribute("href", addressWith(changes)));
+    element.addEventListener(type, () => element.setAttribute("href", addressWith(changes())));
   }
   element.addEventListener("click", (event) => {
     if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
     event.preventDefault();
-    go(changes);
+    go(changes());
   });
   return element;
 }

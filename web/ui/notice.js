@@ -1,6 +1,6 @@
-/** The banner for what affects the whole page: no connection, no data, or no new data. */
+/** The banner for what affects the whole page: no connection, no data, no new data, or a flawed file. */
 import { formatMoment } from "../core/time.js";
-import { el, setText } from "./dom.js";
+import { el, setChildren, setText } from "./dom.js";
 
 /**
  * @import {ApiError} from "../core/api.js"
@@ -30,11 +30,16 @@ function describe({ store, stored }) {
 }
 
 export class Notice {
-  element = el("p", { id: "notice", role: "alert" });
+  #line = el("p", { id: "notice", role: "alert" });
+  #warnings = el("ul", { id: "warnings", tabindex: "0", "aria-label": "Warnings", hidden: "" });
+  element = el("div", {}, this.#line, this.#warnings);
 
   /** @param {Frame} frame @param {boolean} timed whether the view shows a range */
   update(frame, timed) {
     this.#show(timed ? describe(frame) : "", "");
+    const items = (frame.store.opened?.warnings ?? []).map((text) => el("li", {}, el("bdi", {}, text)));
+    setChildren(this.#warnings, items);
+    this.#warnings.hidden = items.length === 0;
   }
 
   /** @param {ApiError} error */
@@ -48,7 +53,7 @@ export class Notice {
 
   /** @param {string} text @param {string} className */
   #show(text, className) {
-    setText(this.element, text);
-    this.element.className = className;
+    setText(this.#line, text);
+    this.#line.className = className;
   }
 }

@@ -55,7 +55,7 @@ export function seriesOptions(line) {
 /** @param {number} time @param {number} increment seconds between ticks */
 function tickLabel(time, increment) {
   const clock = formatClock(time);
-  if (increment < 1) return clock.slice(3) + (formatFraction(time) || ".0");
+  if (increment < 1) return clock + (formatFraction(time) || ".0");
   if (increment < 60) return clock;
   return increment >= 86400 || clock === "00:00:00" ? formatDay(time) : clock.slice(0, 5);
 }
@@ -76,7 +76,7 @@ export function axisOptions(unit) {
       grid,
       size: 24,
       gap: 8,
-      space: 64,
+      space: (_plot, _axis, start, end) => (end - start < 20 ? 84 : 64),
       incrs: TICK_SECONDS,
       values: (_plot, times, _axis, _space, increment) =>
         times.map((time) => tickLabel(time, increment)),

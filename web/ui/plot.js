@@ -18,6 +18,7 @@ import { selectByTouch } from "./plot-touch.js";
  * @property {Values} values
  * @property {"area" | "line" | "limit" | "peak"} shape
  * @property {Values} [peaks] the most that each point stands for, drawn pale behind it
+ * @property {boolean} [spansLoneGaps] since a reading that comes late leaves its point empty
  * @property {number} look its colour, and past the palette its dashes too
  *
  * @typedef {{time: number, symbol: string, colour: string, text: string}} Mark
@@ -31,9 +32,16 @@ import { selectByTouch } from "./plot-touch.js";
 
 /** How far from a spike or a mark the pointer may be, in pixels. */
 const REACH = 5;
+const FINGER_REACH = 16;
 /** More would hide the lines, so that only the symbols are drawn. */
 const MOST_RULES = 20;
 const NOWHERE = { left: -10, top: -10 };
+
+/** uPlot draws across an undefined value. @param {Line} line */
+function drawnValues({ values, spansLoneGaps }) {
+  const isLone = (/** @type {number} */ at) => values[at - 1] !== null && values[at + 1] !== null;
+  return spansLoneGaps ? values.map((value, at) => value ?? (isLone(at) ? undefined : null)) : values;
+}
 
 export class Plot {
   /** @type {uPlot | null} */
@@ -62,7 +70,7 @@ export class Plot {
       class: "plot",
       tabindex: "0",
       role: "group",
-      "aria-label": `${title} chart. The left and right arrow keys move the cursor, and Enter zooms in on it.`,
+      "aria-label": `${title} chart. The left and right arrow keys move the cursor, P puts it on the peak, and Enter zooms in on it.`,
     });
     this.element.addEventListener("keydown", (event) => this.#onKey(event));
     this.element.addEventListener("blur", () => this.#moveCursor(null));
@@ -100,7 +108,7 @@ export class Plot {
 
   /** @returns {uPlot.AlignedData} */
   #data() {
-    return [this.#shown.times, ...this.#shown.lines.map((line) => line.values)];
+    return [this.#shown.times, ...this.#shown.lines.map(drawnValues)];
   }
 
   #rebuild() {
@@ -133,7 +141,10 @@ export class Plot {
     };
     this.#plot = new uPlot(options, this.#data(), this.element);
     // uPlot swallows the click that ends a drag.
-    this.#plot.over.addEventListener("click", () => this.#pick(REACH));
+    this.#plot.over.addEventListener("click", (event) => {
+      const isFinger = event instanceof PointerEvent && event.pointerType === "touch";
+      this.#pick(isFinger ? FINGER_REACH : REACH);
+    });
     selectByTouch(this.#plot);
   }
 
@@ -197,14 +208,17 @@ export class Plot {
     const plot = this.#plot;
     const { idx, left = -1 } = plot?.cursor ?? {};
     if (!plot || typeof idx !== "number") return;
+    const [first, last] = [plot.posToIdx(left - reach), plot.posToIdx(left + reach)];
+    this.#listener.onPick?.(this.#highest(first, last, idx));
+  }
+
+  /** @param {number} first @param {number} last @param {number} best wins a tie */
+  #highest(first, last, best) {
     const lines = this.#shown.lines.filter(({ shape }) => shape !== "limit");
     const height = (/** @type {number} */ at) =>
       Math.max(...lines.map(({ values }) => values[at] ?? 0));
-    let best = idx;
-    for (let at = plot.posToIdx(left - reach); at <= plot.posToIdx(left + reach); at++) {
-      if (height(at) > height(best)) best = at;
-    }
-    this.#listener.onPick?.(best);
+    for (let at = first; at <= last; at++) if (height(at) > height(best)) best = at;
+    return best;
   }
 
   /** @param {number | null} time */
@@ -224,7 +238,7 @@ export class Plot {
     const stride = event.shiftKey ? 10 : 1;
     /** @type {Record<string, number | undefined>} */
     const targets = { ArrowLeft: from - stride, ArrowRight: from + stride, Home: 0, End: last };
-    const target = targets[event.key];
+    const target = /^p$/i.test(event.key) ? this.#highest(0, last, last) : targets[event.key];
     if (event.key === "Escape") this.#moveCursor(null);
     if (event.key === "Enter") this.#pick(0);
     if (target === undefined) return;

@@ -1,6 +1,7 @@
 /** The controls that choose the stretch of time: presets, steps, zoom and typed times. */
 import { adjust, fixed, formatLength, isFine, newestTime, recent } from "../core/selection.js";
-import { formatDateTime, formatZone, parseTime, parseTimeOfDay } from "../core/time.js";
+import { formatDateTime, formatZones, parseTimeOfDay } from "../core/time.js";
+import { isMonthFirst, parseTyped } from "../core/typed-time.js";
 import { button, el, problemLine, setText } from "./dom.js";
 
 /**
@@ -21,8 +22,7 @@ const MOVES = [
 /** "03:12" is a whole minute, and gets another on each side. */
 const BEFORE_MOMENT_SECONDS = 60;
 const AFTER_MOMENT_SECONDS = 120;
-const DAY_ALONE = /^\s*\d{4}-\d\d-\d\d\s*$/;
-const TIME_HINT = "Type a time such as 03:12, 3:12 pm or 2026-03-25 03:12:05.";
+const TIME_HINT = "Type a time such as 03:12, yesterday 3:12 pm, -2h or 2026-03-25 03:12:05.";
 
 /** @param {Selection} selection */
 function presetName(selection) {
@@ -39,6 +39,8 @@ export class RangeBar {
   /** @type {Frame | null} */
   #frame = null;
   #edited = false;
+  /** What the fields were last filled with. */
+  #filled = { start: 0, end: 0 };
   #from = timeField("From");
   #to = timeField("To");
   #moment = timeField("Go to a time");
@@ -84,13 +86,15 @@ export class RangeBar {
         String(preset.textContent === presetName(frame.selection)),
       );
     }
-    setText(this.#zone, formatZone(frame.range.end));
+    setText(this.#zone, formatZones(frame.range));
     if (changed) {
       this.#edited = false;
       this.#complain(null, "");
     }
     const typing = this.#edited || [this.#from, this.#to].some((field) => field.matches(":focus"));
     if (typing && !changed) return;
+    this.#filled = frame.range;
+    this.element.classList.toggle("fine", (frame.range.start % 1 || frame.range.end % 1) > 0);
     this.#from.value = formatDateTime(frame.range.start);
     this.#to.value = formatDateTime(frame.range.end);
   }
@@ -100,17 +104,22 @@ export class RangeBar {
     if (this.#frame) this.#select(adjust(this.#frame.range, change, this.#frame.store));
   }
 
+  /** @param {string} text @param {Frame} frame */
+  #parse(text, { range, store }) {
+    return parseTyped(text, { newest: newestTime(store), range, isMonthFirst });
+  }
+
   #goToMoment() {
     if (!this.#frame) return;
-    const text = this.#moment.value;
     const newest = newestTime(this.#frame.store);
-    const time = parseTime(text) ?? parseTimeOfDay(text, newest, -1);
-    if (time === null) {
+    const typed = this.#parse(this.#moment.value, this.#frame);
+    if (!typed) {
       this.#complain(this.#moment, TIME_HINT);
       return;
     }
     this.#moment.value = "";
-    const midnight = DAY_ALONE.test(text) ? parseTimeOfDay("00:00", time + 1, 1) : null;
+    const { time, isDay } = typed;
+    const midnight = isDay ? parseTimeOfDay("00:00", time + 1, 1) : null;
     const start = midnight === null ? time - BEFORE_MOMENT_SECONDS : time;
     const end = Math.min(midnight ?? time + AFTER_MOMENT_SECONDS, Math.max(time, newest));
     this.#select(fixed({ start, end }));
@@ -118,18 +127,20 @@ export class RangeBar {
 
   #submit() {
     if (!this.#frame) return;
-    const newest = newestTime(this.#frame.store);
-    const from = this.#from.value;
-    const to = this.#to.value;
-    const start = parseTime(from) ?? parseTimeOfDay(from, newest, -1);
-    if (start === null) {
+    const [from, to] = [this.#from.value, this.#to.value.trim() || "now"];
+    const filled = this.#filled;
+    // A field that was left alone keeps its moment, even in the hour that the clocks repeat.
+    const start =
+      from === formatDateTime(filled.start) ? filled.start : this.#parse(from, this.#frame)?.time;
+    if (start === undefined) {
       this.#complain(this.#from, TIME_HINT);
       return;
     }
-    const end = /^\s*(now)?\s*$/i.test(to)
-      ? newest
-      : (parseTime(to) ?? parseTimeOfDay(to, start, 1));
-    if (end === null) this.#complain(this.#to, TIME_HINT);
+    const end =
+      to === formatDateTime(filled.end)
+        ? filled.end
+        : (parseTimeOfDay(to, start, 1) ?? this.#parse(to, this.#frame)?.time);
+    if (end === undefined) this.#complain(this.#to, TIME_HINT);
     else if (end < start) this.#complain(this.#to, "The range ends before it starts.");
     else this.#select(fixed({ start, end }, isFine(this.#frame.store)));
   }

@@ -1,10 +1,11 @@
 /** The tabs, and under them the view that the address names. */
-import { currentAddress } from "../core/address.js";
+import { currentAddress, viewParameters } from "../core/address.js";
 import { el } from "./dom.js";
 import { notePainting, once } from "./later.js";
 import { link } from "./link.js";
 
 /**
+ * @import {Changes} from "../core/address.js"
  * @import {Frame} from "../core/session.js"
  * @import {View} from "../views.js"
  */
@@ -13,13 +14,25 @@ export class Stage {
   tabs = el("nav", { class: "tabs", "aria-label": "Views" });
   element = el("main");
   #entries;
+  #shownId = "";
+  /** The address's `view` in the last frame. @type {string | null} */
+  #namedView = null;
+  /** By view, what its tab returns to. @type {Map<string, Changes>} */
+  #left = new Map();
 
   /** @param {View[]} views */
   constructor(views) {
     this.#entries = views.map((view) => {
       const id = view.title.toLowerCase();
-      return { id, view, tab: link({ view: id }, view.title), widget: once(view.create) };
+      return { id, view, tab: link(() => this.#wayTo(id), view.title), widget: once(view.create) };
     });
+  }
+
+  /** Another view is as it was left, and the shown one starts afresh. @param {string} id */
+  #wayTo(id) {
+    // A view may have noted more in the address since the last frame.
+    if (currentAddress().get("view") === this.#namedView) this.#left.set(this.#shownId, viewParameters());
+    return { view: id, ...(id === this.#shownId ? {} : this.#left.get(id)) };
   }
 
   /** Lays out the view that an address is likely to open, while the first frame is awaited. */
@@ -31,6 +44,9 @@ export class Stage {
   show(frame) {
     const offered = this.#entries.filter(({ view }) => view.offered?.(frame.store) ?? true);
     const shown = offered.find(({ id }) => id === frame.address.get("view")) ?? offered[0];
+    this.#shownId = shown.id;
+    this.#namedView = frame.address.get("view");
+    this.#left.set(shown.id, viewParameters());
     for (const entry of this.#entries) {
       entry.tab.hidden = !offered.includes(entry);
       entry.tab.ariaCurrent = entry === shown ? "page" : null;

@@ -131,7 +131,7 @@ export class VaryingTable {
 
   /** @param {Column<Row>[]} columns @param {Row[]} rows */
   show(columns, rows) {
-    const titles = JSON.stringify(columns.map(({ title }) => title));
+    const titles = JSON.stringify(columns.map(({ title, optional }) => [title, optional]));
     if (!this.#table || titles !== this.#titles) {
       this.#titles = titles;
       this.#table = new DataTable(this.#name, columns, { limit: this.#limit });

@@ -19,9 +19,14 @@ export class TokenForm {
       el(
         "p",
         {},
-        "On the machine itself, an administrator can copy the one in ",
+        "On the machine itself, an administrator can copy it from the data directory, usually ",
         el("code", {}, "%ProgramData%\\counterd\\token"),
-        `. From anywhere else, use one that has the ${right} right, from `,
+        ".",
+      ),
+      el(
+        "p",
+        { class: "caption" },
+        `From anywhere else, use one that has the ${right} right, from `,
         el("code", {}, "counterd token create"),
         ". Under counterd view, use the one that it printed. It is kept until this tab closes.",
       ),

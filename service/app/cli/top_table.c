@@ -14,7 +14,7 @@ enum {
     AMOUNT_TEXT_SIZE = 64
 };
 
-/* The least part of the stretch's recorded time that the one before must have. */
+/* The least part of each other's recorded time that two stretches must have. */
 #define COMPARABLE 0.9
 
 static const struct {
@@ -132,11 +132,10 @@ static void render_remarks(const cJSON *measure, struct buffer *out)
                       number_of(burst, "end") - number_of(burst, "start"),
                       time_of(burst, "end", time));
     }
-    double before = number_of(recorded, "before");
-    if (!isnan(number_of(measure, "before")) && before < COMPARABLE * number_of(recorded, "value"))
-        buffer_printf(out,
-                      "Only %g s of the stretch before were recorded, against %g s of this one\n",
-                      before, number_of(recorded, "value"));
+    double now = number_of(recorded, "value"), before = number_of(recorded, "before");
+    if (!isnan(number_of(measure, "before")) && fmin(now, before) < COMPARABLE * fmax(now, before))
+        buffer_printf(out, "Readings cover %g s of this stretch, but %g s of the one before\n", now,
+                      before);
 }
 
 static enum status render_measure(const cJSON *top, size_t index, struct buffer *out,
