@@ -31,7 +31,7 @@ describe("a spike beside steady use", () => {
     open("?from=2024-03-01&to=2024-03-08", async (dashboard) => {
       const told = "once had the sharpest burst: 75% of a processor at 5 Mar 03:05:33.";
       await dashboard.shows(".verdict p:first-child", told);
-      await dashboard.shows(".verdict p:last-child", /^burst used the most CPU/);
+      await dashboard.shows(".verdict p:nth-child(2)", /^burst used the most CPU/);
       await dashboard.page.getByRole("link", { name: "5 Mar 03:05:33" }).click();
       await dashboard.shows("#ranking header .caption", "over 21 s");
       await dashboard.shows(".verdict p:first-child", /^once rose the most: 0.75 s, against 0 s/);
@@ -49,12 +49,14 @@ describe("a spike beside steady use", () => {
       await dashboard.shows("#ranking header .caption", "over 20 s");
       await dashboard.typeRange("03:05:32", "03:05:33");
       await dashboard.shows("#ranking header .caption", "over 1 s");
+      await dashboard.page.locator("#cpu .plot").blur();
+      await dashboard.shows("#cpu strong", "62.5%");
       await dashboard.shows(".verdict", /^once used the most CPU: 0.75 s/);
     }));
 
   it("does not compare with a stretch that began before the recording", () =>
     open("?from=2024-03-05T03:00:10Z&to=2024-03-05T03:01:10Z", async (dashboard) => {
-      await dashboard.shows(".verdict", "burst used the most CPU: 15 s.");
+      await dashboard.shows(".verdict p:first-child", "burst used the most CPU: 15 s.");
       await dashboard.shows("#ranking", /1 min of this stretch and 10 s of the one before/);
     }));
 

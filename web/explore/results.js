@@ -22,7 +22,9 @@ export function rowsOf({ resultType, result }) {
 
 /** One that is the same in every row gives way on a narrow screen. @type {(name: string, rows: Row[]) => Column<Row>} */
 const labelColumn = (name, rows) => ({
-  optional: rows.length > 1 && rows.every(({ labels }) => labels[name] === rows[0].labels[name]),
+  optional:
+    (rows.length > 1 || name === "__name__") &&
+    rows.every(({ labels }) => labels[name] === rows[0].labels[name]),
   title: name === "__name__" ? "Metric" : name,
   value: ({ labels }) => (Object.hasOwn(labels, name) ? labels[name] : null),
 });

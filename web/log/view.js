@@ -42,7 +42,7 @@ function chartOf(title, columns, index) {
     MOST_CHOSEN,
   );
   return new Chart({
-    ...{ id: `log-${index}`, title, unit: unitOf(columns[0].labels), sums: true },
+    ...{ id: `log-${index}`, title, unit: unitOf(columns[0].labels), sums: true, isSampled: true },
     query: (at) => selectors.map((selector) => at.levelWithPeaks(selector)).join(" or "),
     draw,
   });

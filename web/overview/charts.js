@@ -1,7 +1,7 @@
 /** The overview's charts. */
 import { union } from "../core/promql.js";
 import { span } from "../core/resolution.js";
-import { largest, mean } from "../core/track.js";
+import { largest } from "../core/track.js";
 import { BITS_PER_SECOND, BYTES, BYTES_PER_SECOND, MISSING, SHARE } from "../core/units.js";
 import { readLines } from "./readings.js";
 
@@ -139,12 +139,12 @@ function chartOf(resource) {
       );
       return {
         lines,
-        headline(index, summed) {
-          const atCursor = !summed && resolution.averaged;
+        headline(index, average) {
+          const atCursor = !average && resolution.averaged;
           const peak = peakOf(counted, (all) => (atCursor ? all[index] : largest(all)));
           const which = adds && peak.value ? ` ${peak.name.toLowerCase()}` : "";
-          const detail = `${summed ? "on average" : verb} · peak ${unit.format(peak.value)}${which}`;
-          return [unit.format(summed ? mean(figures) : figures[index]), detail];
+          const detail = `${average ? "on average" : verb} · peak ${unit.format(peak.value)}${which}`;
+          return [unit.format(average ? average(figures) : figures[index]), detail];
         },
       };
     },

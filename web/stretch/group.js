@@ -11,6 +11,7 @@ import { el, setChildren, setText } from "../ui/dom.js";
 import { link } from "../ui/link.js";
 import { groupName } from "./group-name.js";
 import { withHandOver } from "./hand-over.js";
+import { Signpost } from "./signpost.js";
 
 /**
  * @import {Resolution} from "../core/resolution.js"
@@ -118,25 +119,34 @@ function describe(record) {
   return el("li", {}, el("header", {}, heading, summary), el("dl", {}, ...facts));
 }
 
+/** @param {import("../core/api.js").Store} store */
+function whyNoRecords({ mode, holds }) {
+  if (holds.trace) {
+    return "The trace does not tell which process did this. counterd trace events lists its events.";
+  }
+  return mode === "live"
+    ? "None of its processes was busy enough in this range to be recorded. A record can take 20 s."
+    : "None of its processes has a record in this range. Only busy ones do, and imported samples have none.";
+}
+
 function createRecords() {
   const card = new Card("group", "Process group");
   const title = /** @type {HTMLElement} */ (card.header.firstElementChild);
   const list = el("ul", { tabindex: "0", "aria-label": "Its busy processes" });
   card.header.append(link({ process: null, service: null }, "‹ Ranking"));
   card.body.append(list);
+  const signpost = new Signpost(card.element);
 
   return withHandOver(card, async ({ range, store, live, signal }) => {
     const chosen = chosenGroup();
     setChildren(title, [el("span", {}, ...groupName(chosen))]);
+    signpost.show(`The processes of ${title.textContent}`);
     /** @type {BusyProcess[]} */
     const records = await get("processes", { ...range, ...chosen, limit: LIMIT }, signal);
     setChildren(list, records.map(describe));
     list.hidden = records.length === 0;
     setText(card.caption, records.length === LIMIT ? `the busiest ${LIMIT}` : "");
-    const why = store.holds.trace
-      ? "The trace does not tell which process did this. counterd trace events lists its events."
-      : "None of its processes was busy enough in this range to be recorded. A record can take 20 s.";
-    card.say(records.length > 0 ? "" : why);
+    card.say(records.length > 0 ? "" : whyNoRecords(store));
     // The service may have yet to write what happened in the last moments.
     const recent = store.mode === "live" && store.now - range.end < 120;
     return live || recent ? restAfterReading(range) : Infinity;

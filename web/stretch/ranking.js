@@ -47,6 +47,13 @@ const APPROXIMATIONS = {
   network: "Without ETW, this counts I/O other than reads and writes: sockets, but also devices.",
 };
 
+/** What is said when the first row is no one program. */
+const NAMELESS = new Map([
+  [undefined, "The largest part went to interrupts, or to processes too brief to be seen."],
+  ["_unknown", "The largest part went to processes whose names were not recorded."],
+  ["_other", "The largest part went to processes that have no group of their own."],
+]);
+
 /** @type {Format} */
 function formatProcessors(count) {
   const text = PLAIN.format(count);
@@ -109,7 +116,6 @@ class Ranking {
   constructor() {
     const choices = { class: "segments", role: "group", "aria-label": "Rank by" };
     this.card.header.after(el("div", choices, ...this.#choices));
-    this.card.element.append(this.#signpost.element);
     this.card.body.append(this.#verdict, this.#table.element, this.#note);
   }
 
@@ -129,8 +135,9 @@ class Ranking {
     this.#table.show(rows);
     const sentences = (top && source ? findingsOf(top, measure) : []).map((each) => this.#tell(each));
     this.#signpost.show(sentences[0]?.textContent ?? "");
-    setChildren(this.#verdict, sentences);
-    setText(this.#note, top && rows.length > 0 ? this.#caveats(top, rows[0]) : "");
+    const nameless = rows[0]?.value ? NAMELESS.get(rows[0].group?.process) : undefined;
+    setChildren(this.#verdict, nameless ? [...sentences, el("p", {}, nameless)] : sentences);
+    setText(this.#note, top && rows.length > 0 ? this.#caveats(top) : "");
     const why = source
       ? "No process had any in this range."
       : `${MEASURES[measure].lack} in this range.`;
@@ -183,13 +190,11 @@ class Ranking {
     return el("p", {}, subject, ` ${did}: ${amount}${before}.`);
   }
 
-  /** @param {Top} top @param {Row} first */
-  #caveats({ measures, cpu }, first) {
+  /** @param {Top} top */
+  #caveats({ measures, cpu }) {
     const totals = measures[this.#measure];
     const { value, before } = totals.recorded_seconds;
     return [
-      !first.group && "The largest part went to interrupts, or to processes too brief to be seen.",
-      first.group?.process === "_unknown" && "Nothing that was recorded names the largest part's processes.",
       before > 0 &&
         !isComparable(totals) &&
         `Readings cover ${formatDuration(value)} of this stretch and ${formatDuration(before)} of the one before, so the two are not compared.`,

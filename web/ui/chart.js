@@ -16,14 +16,14 @@ import { Plot } from "./plot.js";
  * @import {Labels, Range} from "../core/api.js"
  * @import {Changes} from "../core/address.js"
  * @import {Frame} from "../core/session.js"
- * @import {Reader, Table} from "../core/track.js"
+ * @import {Reader, Table, Values} from "../core/track.js"
  * @import {Unit} from "../core/units.js"
  * @import {Line} from "./plot.js"
  *
  * @typedef {object} Drawing
  * @property {Line[]} lines
- * @property {(index: number, summed: boolean) => [figure: string, detail: string]} [headline]
- *   of one point or, if `summed`, of the whole range
+ * @property {(index: number, average: typeof mean | null) => [figure: string, detail: string]} [headline]
+ *   of one point or, given `average`, of the whole range
  * @property {string} [note] added to the caption
  *
  * @typedef {object} ChartDefinition
@@ -35,6 +35,8 @@ import { Plot } from "./plot.js";
  * @property {(table: Table, resolution: Resolution) => Drawing} draw called with at least one column
  * @property {boolean | "always"} [sums] whether a past range, or any, shows its averages rather than
  *   its last point
+ * @property {boolean} [isSampled] whether a point is a moment's value. Otherwise it covers the step
+ *   before it, so that one at the range's start is no part of an average
  * @property {Changes} [onZoom] what else a zoom on this chart puts in the address
  * @property {string} [emptyText] what to say when there are no samples
  * @property {string} [liveAdvice] what to do about that, on a running service
@@ -191,10 +193,12 @@ export class Chart {
   #showValues() {
     const { lines, headline, note } = this.#drawing;
     const index = Math.min(this.#cursor ?? this.#restingIndex(), this.#times.length - 1);
-    const { sums } = this.#definition;
+    const { sums, isSampled } = this.#definition;
     const showsPresent = this.#live && !this.#resolution.averaged && sums !== "always";
     const summed = Boolean(sums) && this.#cursor === null && !showsPresent;
-    const [figure, detail] = headline?.(index, summed) ?? ["", ""];
+    const outside = !isSampled && this.#times.length > 1 && this.#times[0] <= this.#range.start;
+    const average = (/** @type {Values} */ values) => mean(values.slice(Number(outside)));
+    const [figure, detail] = headline?.(index, summed ? average : null) ?? ["", ""];
     this.#headline.hidden = !headline && lines.length > 0;
     setText(this.#figure, figure);
     setText(this.#detail, detail);
@@ -206,6 +210,6 @@ export class Chart {
     const caption = () => [note, when(), this.#resolutionNote].filter(Boolean);
     setText(this.#card.caption, lines.length > 0 ? caption().join(" · ") : "");
     const { format } = this.#definition.unit;
-    this.#legend.show(lines, ({ values }) => format(summed ? mean(values) : values[index]));
+    this.#legend.show(lines, ({ values }) => format(summed ? average(values) : values[index]));
   }
 }

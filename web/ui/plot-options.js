@@ -10,6 +10,8 @@ import { colourProperty, dashesOf, styleValue } from "./looks.js";
  */
 
 const FONT = '11px "Segoe UI", system-ui, sans-serif';
+/** A shorter range can have fractions in its labels, which take more room. */
+export const FINE_SECONDS = 20;
 const TICK_SECONDS = [
   ...[0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30],
   ...[1, 2, 5, 10, 15, 30].map((minutes) => minutes * 60),
@@ -76,7 +78,7 @@ export function axisOptions(unit) {
       grid,
       size: 24,
       gap: 8,
-      space: (_plot, _axis, start, end) => (end - start < 20 ? 84 : 64),
+      space: (_plot, _axis, start, end) => (end - start < FINE_SECONDS ? 84 : 64),
       incrs: TICK_SECONDS,
       values: (_plot, times, _axis, _space, increment) =>
         times.map((time) => tickLabel(time, increment)),

@@ -5,7 +5,7 @@
 import uPlot from "uplot";
 import { el } from "./dom.js";
 import { DARK, styleValue } from "./looks.js";
-import { axisEnds, axisOptions, seriesOptions } from "./plot-options.js";
+import { axisEnds, axisOptions, FINE_SECONDS, seriesOptions } from "./plot-options.js";
 import { selectByTouch } from "./plot-touch.js";
 
 /**
@@ -118,7 +118,7 @@ export class Plot {
     /** @type {uPlot.Options} */
     const options = {
       ...this.#size(),
-      padding: [10, 28, 0, 0],
+      padding: [10, () => (this.#shown.range.end - this.#shown.range.start < FINE_SECONDS ? 36 : 28), 0, 0],
       legend: { show: false },
       cursor: {
         y: false,
