@@ -8,4 +8,5 @@ counterd_layer(query
 target_sources(counterd_query PRIVATE export.c export_columns.c export_csv.c export_cursor.c
                                       export_openmetrics.c export_perfmon.c)
 target_link_libraries(counterd_query PUBLIC counterd_formats)
-target_sources(counterd_query PRIVATE stretch/changes.c stretch/overview.c stretch/top.c)
+target_sources(counterd_query PRIVATE stretch/changes.c stretch/leap.c stretch/overview.c
+                                      stretch/top.c)

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/map.h"
+#include "query/stretch/leap.h"
 
 #include <stdlib.h>
 
@@ -9,15 +10,8 @@
 #define CPU_TIME "windows_cpu_time_total"
 
 enum {
-    MOST_CHOICES = 2,
-    /* A reading that follows a late one closely can hold a whole second's worth. */
-    SHORTEST_READING_MS = 1000
+    MOST_CHOICES = 2
 };
-
-/* A burst is at least this many times its series' mean, and exceeds it by this part of all
- * groups'. */
-#define BURST_FACTOR 2.0
-#define BURST_SHARE 0.25
 
 const char *const top_measure_names[TOP_MEASURE_COUNT] = {"cpu", "memory", "disk", "network"};
 
@@ -53,14 +47,6 @@ struct candidate {
     double rank_by;
 };
 
-/* The reading of the stretch in which one series gained fastest. */
-struct leap {
-    struct stretch reading;
-    double per_ms;
-    struct candidate *candidate;
-    double whole_gain;
-};
-
 struct ranking {
     struct evaluation ev;
     struct stretch stretch;
@@ -69,7 +55,7 @@ struct ranking {
     struct candidate **candidates;
     size_t count, capacity;
     struct span_summary all[PERIOD_COUNT];
-    struct leap *leaps; /* Of the origin being read. */
+    struct leap *leaps; /* Of the origin being read, owned by candidates. */
     size_t leap_count, leap_capacity;
     struct candidate *burster;
 };
@@ -90,18 +76,6 @@ static void join(struct span_summary *sum, const struct span_summary *part)
     sum->last += part->last;
     sum->peak += part->peak;
     sum->gain += part->gain;
-}
-
-static void note_gain(struct leap *leap, struct stretch reading, double gain)
-{
-    int64_t length_ms = reading.end_ms - reading.start_ms;
-    double per_ms =
-        gain / (double)(length_ms > SHORTEST_READING_MS ? length_ms : SHORTEST_READING_MS);
-    leap->whole_gain += gain;
-    if (per_ms > leap->per_ms) {
-        leap->per_ms = per_ms;
-        leap->reading = reading;
-    }
 }
 
 static void summarize_run(struct stretch stretch, const struct samples *run,
@@ -132,14 +106,14 @@ static void summarize_run(struct stretch stretch, const struct samples *run,
         span->gain += gain;
         span->recorded_ms += time_ms - previous.time_ms;
         if (period == PERIOD_STRETCH)
-            note_gain(leap, (struct stretch){previous.time_ms, time_ms}, gain);
+            leap_note_gain(leap, (struct stretch){previous.time_ms, time_ms}, gain);
     }
 }
 
 /* Adds the current series to `all`, and to the candidate unless that is NULL. */
 static bool summarize(struct ranking *ranking, struct scan *scan, struct candidate *candidate)
 {
-    struct leap leap = {.candidate = candidate};
+    struct leap leap = {.owner = candidate};
     struct span_summary spans[PERIOD_COUNT] = {0};
     struct last_reading last = READING_NONE;
     int64_t from_ms = INT64_MIN;
@@ -266,37 +240,21 @@ static void adopt(struct ranking *ranking, const struct origin *origin)
             (double)all[period].recorded_ms / 1000;
 }
 
-/* NULL if none stands out. A series counts as idle for all that was recorded without it. */
-static const struct leap *sharpest_leap(const struct ranking *ranking)
-{
-    const struct span_summary *all = &ranking->all[PERIOD_STRETCH];
-    const struct leap *sharpest = NULL;
-    double most = 0;
-    for (size_t i = 0; i < ranking->leap_count; i++) {
-        const struct leap *leap = &ranking->leaps[i];
-        double gain_at_that_pace = leap->per_ms * (double)all->recorded_ms;
-        double excess = gain_at_that_pace - leap->whole_gain;
-        if (excess > most && gain_at_that_pace >= BURST_FACTOR * leap->whole_gain) {
-            most = excess;
-            sharpest = leap;
-        }
-    }
-    return most >= BURST_SHARE * all->gain ? sharpest : NULL;
-}
-
 /* The group's other series are read again, for what they had in the same reading. */
 static bool find_burst(struct ranking *ranking, const struct origin *origin)
 {
-    const struct leap *leap = origin->measure == TOP_MEMORY ? NULL : sharpest_leap(ranking);
-    if (!leap)
+    const struct span_summary *all = &ranking->all[PERIOD_STRETCH];
+    const struct leap *leap =
+        leap_sharpest(ranking->leaps, ranking->leap_count, all->gain, all->recorded_ms);
+    if (!leap || origin->measure == TOP_MEMORY)
         return true;
     struct stretch whole = ranking->stretch;
-    ranking->burster = leap->candidate;
+    ranking->burster = leap->owner;
     ranking->stretch = leap->reading;
     bool succeeded = read_choices(ranking, origin->choices, visit_burster);
     const struct top_group *group = &ranking->burster->group;
-    ranking->out->measures[origin->measure].burst = (struct top_burst){
-        group->process, group->service, ranking->stretch, ranking->all[PERIOD_STRETCH].gain};
+    ranking->out->measures[origin->measure].burst =
+        (struct top_burst){group->process, group->service, ranking->stretch, all->gain};
     ranking->stretch = whole;
     return succeeded;
 }
