@@ -49,11 +49,11 @@ test("a burst is traced to its process, and handed over", async (t) => {
     const { page } = dashboard;
     await dashboard.draws("cpu");
     await dashboard.drag("cpu", along(began - 1), along(ended + 1));
-    await dashboard.shows(".verdict", /^burner used the most CPU/);
+    await dashboard.shows(".verdict", /^burner used the most CPU/m);
     await dashboard.shows("#ranking tbody", /burner exited/);
     await dashboard.audit();
 
-    await page.locator(".verdict").getByRole("link", { name: "burner", exact: true }).click();
+    await page.locator(".verdict").getByRole("link", { name: "burner", exact: true }).first().click();
     await dashboard.draws("group-cpu");
     const [{ values }] = await server.query('windows_process_group_processes{process="burner"}[1h]');
     const lastSample = values.at(-1)[0];

@@ -114,6 +114,12 @@ test("zooming keeps a live range live, and moving later ends at the present", ()
   });
 });
 
+test("a range of one second moves both ways", () => {
+  const store = { mode: "live", now: 1001.5, holds: {} };
+  const moved = (shift) => adjust({ start: 800, end: 801 }, { shift }, store).start;
+  assert.deepEqual([-0.5, 0.5].map(moved), [799, 801]);
+});
+
 test("any range takes a bounded number of points and requests", () => {
   for (let end = 10; end < 3e11; end *= 3) {
     const { step } = new Resolution({ start: 0, end }, 1);

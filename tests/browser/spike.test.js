@@ -35,7 +35,7 @@ describe("a spike beside steady use", () => {
       await dashboard.page.getByRole("link", { name: "5 Mar 03:05:33" }).click();
       await dashboard.shows("#ranking header .caption", "over 21 s");
       await dashboard.shows(".verdict p:first-child", /^once rose the most: 0.75 s, against 0 s/);
-      await dashboard.page.locator(".verdict").getByRole("link", { name: "once" }).click();
+      await dashboard.page.locator(".verdict").getByRole("link", { name: "once" }).first().click();
       await dashboard.shows("#group h2", "once");
     }));
 
@@ -51,7 +51,7 @@ describe("a spike beside steady use", () => {
       await dashboard.shows("#ranking header .caption", "over 1 s");
       await dashboard.page.locator("#cpu .plot").blur();
       await dashboard.shows("#cpu strong", "62.5%");
-      await dashboard.shows(".verdict", /^once used the most CPU: 0.75 s/);
+      await dashboard.shows(".verdict", /once used the most CPU: 0.75 s/);
     }));
 
   it("does not compare with a stretch that began before the recording", () =>

@@ -21,6 +21,8 @@ function read(text, { from = "2026-10-28 08:55", to = "2026-10-28 09:00", monthF
 test("dates are read in the forms that Windows and this page show", () => {
   for (const text of [
     "27 Oct 03:12:37",
+    "October 27, 2026 03:12:37",
+    "Oct 27 03:12:37",
     "27 oct 2026, 3:12:37 am",
     "\u200e10/\u200e27/\u200e2026 3:12:37\u202fAM",
     "27/10/2026 03:12:37",
@@ -36,7 +38,7 @@ test("dates are read in the forms that Windows and this page show", () => {
   assert.equal(read("29 Oct"), "2025-10-29 00:00:00 day");
   assert.equal(read("today"), "2026-10-28 00:00:00 day");
   assert.equal(read("now"), "2026-10-28 09:00:00");
-  assert.equal(read("-90m"), "2026-10-28 07:30:00");
+  assert.equal(read("-1h30m"), "2026-10-28 07:30:00");
   for (const text of ["", "soon", "-1x", "31.2.2026", "13/13/2026", "27 Okt 03:12", "today 25:00"]) {
     assert.equal(read(text), null, text);
   }

@@ -259,13 +259,17 @@ describe("the dashboard on stored data", () => {
 
         await dashboard.page.getByLabel("Go to a time").fill("12:02");
         await dashboard.page.keyboard.press("Enter");
-        await dashboard.shows(".verdict", /^burst used the most CPU: 1 min/);
+        await dashboard.shows(".verdict", /^burst used the most CPU: 1 min/m);
         assert.equal(dashboard.address.get("from"), "2024-03-05T03:01:00Z");
 
         await dashboard.page.getByLabel("Go to a time").fill("2024-03-04");
         await dashboard.page.keyboard.press("Enter");
         const day = ["from", "to"].map((name) => dashboard.address.get(name));
         assert.deepEqual(day, ["2024-03-03T15:00:00Z", "2024-03-04T15:00:00Z"]);
+
+        await dashboard.shows("#notice", /outside the stored history/);
+        await dashboard.typeRange("3.3.2024", "3.3.2024");
+        assert.equal(dashboard.address.get("to"), "2024-03-03T15:00:00Z");
       },
       { timezoneId: "Asia/Tokyo" },
     ));

@@ -76,7 +76,9 @@ export function resolve(selection, store) {
 export function adjust({ start, end }, { scale = 1, shift = 0 }, store) {
   const newest = newestTime(store);
   const length = Math.min((end - start) * scale, LONGEST_SECONDS);
-  const last = (start + end + length) / 2 + (end - start) * shift;
+  const least = isFine(store) ? 0 : 1;
+  const move = Math.sign(shift) * Math.max((end - start) * Math.abs(shift), least);
+  const last = (start + end + length) / 2 + move;
   const following = store.mode === "live" && end === newest && shift === 0;
   if (store.mode === "live" && (following || last >= newest)) return recent(length);
   const until = Math.min(last, newest);

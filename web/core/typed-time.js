@@ -12,6 +12,15 @@ import { TIME_UNITS } from "./units.js";
 /** @param {number} time */
 const dateOf = (time) => formatDateTime(time).slice(0, 10).split("-");
 
+/** Without a year, the latest such day. @param {string} day @param {string} name of its month
+ * @param {string | undefined} year @param {Context} context */
+function named(day, name, year, { newest }) {
+  const month = 1 + MONTHS.findIndex((each) => each.toLowerCase() === name);
+  const [thisYear, ...today] = dateOf(newest).map(Number);
+  const isAhead = (month - today[0] || Number(day) - today[1]) > 0;
+  return [[year ?? thisYear - Number(isAhead), month, day]];
+}
+
 /** Each is followed by an optional time of day. @type {[RegExp, Readings][]} */
 const DATES = [
   [/^today\b/, (_, { newest }) => [dateOf(newest)]],
@@ -25,15 +34,8 @@ const DATES = [
       return isMonthFirst() ? [monthFirst, dayFirst] : [dayFirst, monthFirst];
     },
   ],
-  [
-    /^(\d\d?) ([a-z]{3})(?: (\d{4}))?\b/,
-    ([day, name, year], { newest }) => {
-      const month = 1 + MONTHS.findIndex((each) => each.toLowerCase() === name);
-      const [thisYear, ...today] = dateOf(newest).map(Number);
-      const isAhead = (month - today[0] || Number(day) - today[1]) > 0;
-      return [[year ?? thisYear - Number(isAhead), month, day]];
-    },
-  ],
+  [/^(\d\d?) ([a-z]{3})[a-z]*(?: (\d{4}))?\b/, ([day, name, year], context) => named(day, name, year, context)],
+  [/^([a-z]{3})[a-z]* (\d\d?)(?: (\d{4}))?\b/, ([name, day, year], context) => named(day, name, year, context)],
 ];
 
 /** Whether the browser's language writes 3/25 rather than 25/3. */
@@ -42,12 +44,14 @@ export function isMonthFirst() {
   return kinds.indexOf("month") < kinds.indexOf("day");
 }
 
-/** "now" or "-90m" @param {string} text @param {number} newest */
+/** "now" or "-1h30m" @param {string} text @param {number} newest */
 function parseAgo(text, newest) {
   if (text === "now") return newest;
-  const [, count, name] = /^(?:now)?-(\d+)([a-z])$/.exec(text) ?? [];
-  const size = TIME_UNITS.find(([each]) => each === name)?.[1];
-  return size ? Math.max(0, newest - Number(count) * size) : null;
+  if (!/^(now)?-(\d+[dhms])+$/.test(text)) return null;
+  const parts = TIME_UNITS.flatMap(([name, size]) =>
+    [...text.matchAll(new RegExp(`(\\d+)${name}`, "g"))].map(([, count]) => Number(count) * size),
+  );
+  return Math.max(0, parts.reduce((time, part) => time - part, newest));
 }
 
 /** The latest within the shown range, or else on its last day, and never in the future.

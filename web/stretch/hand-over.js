@@ -47,7 +47,7 @@ function openDialog(range, offersTraces) {
       `One file with the samples, events and busy processes of ${times}. It names users and paths.`,
     ),
     el("p", {}, "Open it with ", el("code", {}, `counterd view ${name}`)),
-    el("label", {}, before, " Include the stretch before it, to compare with"),
+    el("label", {}, before, " Include the stretch before it and 5 minutes more, to compare with"),
     choice,
     el(
       "div",

@@ -19,7 +19,7 @@ import { DataTable } from "../ui/table.js";
 import { groupName } from "./group-name.js";
 import { withHandOver } from "./hand-over.js";
 import { Signpost } from "./signpost.js";
-import { findingsOf, isComparable, rowsOf } from "./verdict.js";
+import { findingsOf, isComparable, isUneven, rowsOf } from "./verdict.js";
 
 /**
  * @import {Widget} from "../ui/card.js"
@@ -138,7 +138,7 @@ class Ranking {
     const nameless = rows[0]?.value ? NAMELESS.get(rows[0].group?.process) : undefined;
     setChildren(this.#verdict, nameless ? [...sentences, el("p", {}, nameless)] : sentences);
     setText(this.#note, top && rows.length > 0 ? this.#caveats(top) : "");
-    const why = source
+    const why = source && top.measures[measure].recorded_seconds.value > 0
       ? "No process had any in this range."
       : `${MEASURES[measure].lack} in this range.`;
     const advice = `Try another measure${this.isWhole ? "" : ", or a wider range"}.`;
@@ -179,7 +179,7 @@ class Ranking {
     if (finding.kind === "burst") {
       const { start, end, value } = finding.group;
       const around = fixed({ start: start - AROUND_BURST_SECONDS, end: end + AROUND_BURST_SECONDS });
-      const rate = FORMATS[this.#unit].rate(value / Math.max(end - start, 1));
+      const rate = FORMATS[this.#unit].rate(value / (end - start));
       const moment = link(selectionParameters(around), formatMoment(end));
       return el("p", {}, subject, ` had the sharpest burst: ${rate} at `, moment, ".");
     }
@@ -194,10 +194,10 @@ class Ranking {
   #caveats({ measures, cpu }) {
     const totals = measures[this.#measure];
     const { value, before } = totals.recorded_seconds;
+    const outcome = isComparable(totals) ? "" : ", so the two are not compared";
     return [
-      before > 0 &&
-        !isComparable(totals) &&
-        `Readings cover ${formatDuration(value)} of this stretch and ${formatDuration(before)} of the one before, so the two are not compared.`,
+      isUneven(totals) &&
+        `Readings cover ${formatDuration(value)} of this stretch and ${formatDuration(before)} of the one before${outcome}.`,
       this.#measure === "cpu" &&
         cpu.capacity.value === null &&
         "Shares are of what all processes used, since idle time was not recorded.",

@@ -20,14 +20,25 @@
  */
 
 /** The least part of each other's recorded time that two stretches must have. */
-const COMPARABLE = 0.9;
+const COMPARABLE = 0.75;
+/** Under this part, the difference is worth a note. */
+const ALIKE = 0.9;
 /** A rise is worth telling from this factor, and this part of what all groups used. */
 const RISE_FACTOR = 1.5;
 const RISE_SHARE = 0.1;
+/** Less is an idle machine's stirring. By the API's unit. @type {Record<string, number>} */
+const LEAST_RISE = { seconds: 0.25, samples: 250, bytes: 1e6 };
+/** In a shorter stretch, jitter would pass for one. */
+const LEAST_RISE_SECONDS = 10;
+
+/** @param {Totals} totals */
+const likeness = ({ recorded_seconds: { value, before } }) =>
+  Math.min(value, before) / Math.max(value, before);
 
 /** After a restart it is not, and everything would seem to have jumped. @param {Totals} totals */
-export const isComparable = ({ recorded_seconds: { value, before } }) =>
-  before > 0 && Math.min(value, before) >= COMPARABLE * Math.max(value, before);
+export const isComparable = (totals) => likeness(totals) >= COMPARABLE;
+/** @param {Totals} totals */
+export const isUneven = (totals) => likeness(totals) > 0 && likeness(totals) < ALIKE;
 
 /** The largest first. @type {(top: Top, measure: Measure) => Row[]} */
 export function rowsOf({ measures, groups, cpu }, measure) {
@@ -45,14 +56,15 @@ function largestRise(rows, totals) {
   const { value: seconds, before: secondsBefore } = totals.recorded_seconds;
   const expected = (/** @type {Pair} */ { before }) => ((before ?? NaN) * seconds) / secondsBefore;
   const rise = (/** @type {Pair} */ row) => Number(row.value) - expected(row);
+  const least = Math.max(RISE_SHARE * Number(totals.value), LEAST_RISE[totals.unit]);
   return rows
-    .filter((row) => rise(row) >= RISE_SHARE * Number(totals.value))
+    .filter((row) => seconds >= LEAST_RISE_SECONDS && rise(row) >= least)
     .filter((row) => Number(row.value) >= RISE_FACTOR * expected(row))
     .sort((a, b) => rise(b) - rise(a))[0];
 }
 
 /**
- * What is unusual comes before what is merely large. A group is named once.
+ * What is unusual comes before what is merely large.
  * @type {(top: Top, measure: Measure) => Finding[]}
  */
 export function findingsOf(top, measure) {
@@ -65,11 +77,7 @@ export function findingsOf(top, measure) {
   /** @type {Finding[]} */
   const findings = [];
   if (riser) findings.push({ ...riser, kind: riser === named[0] ? "most" : "rise" });
-  const isNew = (/** @type {Group} */ { process, service }) =>
-    findings.every(({ group }) => group.process !== process || group.service !== service);
-  if (named[0] && isNew(named[0].group)) findings.push({ ...named[0], kind: "most" });
-  if (totals.burst && isNew(totals.burst)) {
-    findings.splice(riser ? 1 : 0, 0, { kind: "burst", group: totals.burst });
-  }
+  if (totals.burst) findings.push({ kind: "burst", group: totals.burst });
+  if (named[0] && named[0] !== riser) findings.push({ ...named[0], kind: "most" });
   return findings;
 }

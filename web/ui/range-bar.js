@@ -30,6 +30,9 @@ function presetName(selection) {
   return selection.kind === "all" ? "All" : "";
 }
 
+/** A date alone ends with its day. @param {ReturnType<typeof parseTyped>} typed */
+const endOf = (typed) => (typed?.isDay ? Number(parseTimeOfDay("00:00", typed.time + 1, 1)) : typed?.time);
+
 /** @param {string} name */
 function timeField(name) {
   return el("input", { "aria-label": name, size: "19", autocomplete: "off", spellcheck: "false" });
@@ -119,9 +122,9 @@ export class RangeBar {
     }
     this.#moment.value = "";
     const { time, isDay } = typed;
-    const midnight = isDay ? parseTimeOfDay("00:00", time + 1, 1) : null;
-    const start = midnight === null ? time - BEFORE_MOMENT_SECONDS : time;
-    const end = Math.min(midnight ?? time + AFTER_MOMENT_SECONDS, Math.max(time, newest));
+    const start = isDay ? time : time - BEFORE_MOMENT_SECONDS;
+    const wantedEnd = isDay ? Number(endOf(typed)) : time + AFTER_MOMENT_SECONDS;
+    const end = Math.min(wantedEnd, Math.max(time, newest));
     this.#select(fixed({ start, end }));
   }
 
@@ -139,7 +142,7 @@ export class RangeBar {
     const end =
       to === formatDateTime(filled.end)
         ? filled.end
-        : (parseTimeOfDay(to, start, 1) ?? this.#parse(to, this.#frame)?.time);
+        : (parseTimeOfDay(to, start, 1) ?? endOf(this.#parse(to, this.#frame)));
     if (end === undefined) this.#complain(this.#to, TIME_HINT);
     else if (end < start) this.#complain(this.#to, "The range ends before it starts.");
     else this.#select(fixed({ start, end }, isFine(this.#frame.store)));

@@ -1,34 +1,58 @@
 #include "query/stretch/leap.h"
 
-/* A reading that closely follows a late one can hold a whole second's worth. */
-#define SHORTEST_READING_MS 1000.0
-/* A burst is this many times its series' mean, and exceeds it by this part of all series'. */
-#define BURST_FACTOR 2.0
-#define BURST_SHARE 0.25
+enum {
+    /* A shorter one is a trace's, or follows a late one and can hold a whole second's worth. */
+    SHORTEST_READING_MS = 500,
+    LEAST_USUAL_READINGS = 10,
+    USUAL_READINGS = 30,
+    SUDDEN_DEVIATIONS = 5,
+    FAST_FACTOR = 2
+};
 
-void leap_note_gain(struct leap *leap, struct stretch reading, double gain)
+/* Of the mean of all series together. */
+#define LEAST_SHARE 0.25
+
+void leap_note_gain(struct leap *leap, struct stretch reading, double gain, bool is_in_stretch)
 {
-    double length_ms = (double)(reading.end_ms - reading.start_ms);
-    double per_ms = gain / (length_ms > SHORTEST_READING_MS ? length_ms : SHORTEST_READING_MS);
-    leap->whole_gain += gain;
-    if (per_ms > leap->per_ms) {
-        leap->per_ms = per_ms;
-        leap->reading = reading;
+    if (!isfinite(gain)) {
+        leap->count = 0;
+        return;
     }
+    leap->whole_gain += is_in_stretch ? gain : 0;
+    int64_t length_ms = reading.end_ms - reading.start_ms;
+    if (length_ms < SHORTEST_READING_MS)
+        return;
+    double rate = length_ms > 1000 ? gain * 1000 / (double)length_ms : gain;
+    double excess = leap->count ? rate - leap->usual_rate : 0;
+    if (is_in_stretch && rate > leap->fastest_rate) {
+        leap->fastest_rate = rate;
+        leap->fastest = reading;
+    }
+    if (is_in_stretch && leap->count >= LEAST_USUAL_READINGS && excess > leap->sudden_excess &&
+        excess > SUDDEN_DEVIATIONS * leap->usual_deviation) {
+        leap->sudden_excess = excess;
+        leap->most_sudden = reading;
+    }
+    double weight = ++leap->count < USUAL_READINGS ? 1 / (double)leap->count : 1.0 / USUAL_READINGS;
+    leap->usual_rate += weight * (rate - leap->usual_rate);
+    leap->usual_deviation += weight * (fabs(excess) - leap->usual_deviation);
 }
 
-const struct leap *leap_sharpest(const struct leap *leaps, size_t count, double all_gain,
-                                 int64_t recorded_ms)
+struct burst leap_find_burst(const struct leap *leaps, size_t count, double all_gain,
+                             double recorded_seconds, double least_excess)
 {
-    const struct leap *sharpest = NULL;
-    double most = 0;
+    struct burst burst = {0};
+    double most = fmax(least_excess, LEAST_SHARE * all_gain / recorded_seconds);
     for (size_t i = 0; i < count; i++) {
-        double gain_at_that_pace = leaps[i].per_ms * (double)recorded_ms;
-        double excess = gain_at_that_pace - leaps[i].whole_gain;
-        if (excess > most && gain_at_that_pace >= BURST_FACTOR * leaps[i].whole_gain) {
+        const struct leap *leap = &leaps[i];
+        double mean = leap->whole_gain / recorded_seconds;
+        double over_mean = leap->fastest_rate >= FAST_FACTOR * mean ? leap->fastest_rate - mean : 0;
+        double excess = fmax(over_mean, leap->sudden_excess);
+        if (excess > most) {
             most = excess;
-            sharpest = &leaps[i];
+            burst = (struct burst){
+                leap->owner, over_mean > leap->sudden_excess ? leap->fastest : leap->most_sudden};
         }
     }
-    return most >= BURST_SHARE * all_gain ? sharpest : NULL;
+    return burst;
 }

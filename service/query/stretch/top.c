@@ -88,6 +88,8 @@ static void summarize_run(struct stretch stretch, const struct samples *run,
         struct last_reading previous = *last;
         double gain = reading_gain(last, time_ms, value);
         enum period period = period_of(stretch, time_ms);
+        leap_note_gain(leap, (struct stretch){previous.time_ms, time_ms}, gain,
+                       period == PERIOD_STRETCH);
         if (period == PERIOD_COUNT || !isfinite(value))
             continue;
         struct span_summary *span = &spans[period];
@@ -105,8 +107,6 @@ static void summarize_run(struct stretch stretch, const struct samples *run,
             continue;
         span->gain += gain;
         span->recorded_ms += time_ms - previous.time_ms;
-        if (period == PERIOD_STRETCH)
-            leap_note_gain(leap, (struct stretch){previous.time_ms, time_ms}, gain);
     }
 }
 
@@ -128,7 +128,7 @@ static bool summarize(struct ranking *ranking, struct scan *scan, struct candida
         if (candidate)
             join(&candidate->spans[period], &spans[period]);
     }
-    if (!candidate || leap.per_ms == 0)
+    if (!candidate || leap.fastest_rate == 0)
         return true;
     if (!ARRAY_RESERVE(ranking->leaps, ranking->leap_capacity, ranking->leap_count + 1))
         return evaluation_have(scan->ev, NULL);
@@ -240,17 +240,27 @@ static void adopt(struct ranking *ranking, const struct origin *origin)
             (double)all[period].recorded_ms / 1000;
 }
 
+/* For a second. On an idle machine, less would be a burst whenever a process woke. */
+static double least_burst(const struct origin *origin)
+{
+    static const double by_measure[TOP_MEASURE_COUNT] = {
+        [TOP_CPU] = 0.2, [TOP_MEMORY] = INFINITY, [TOP_DISK] = 1e6, [TOP_NETWORK] = 1e5};
+    const double usual_samples_a_second = 1000;
+    return by_measure[origin->measure] *
+           (strcmp(origin->unit, "samples") == 0 ? usual_samples_a_second : 1);
+}
+
 /* The group's other series are read again, for what they had in the same reading. */
 static bool find_burst(struct ranking *ranking, const struct origin *origin)
 {
     const struct span_summary *all = &ranking->all[PERIOD_STRETCH];
-    const struct leap *leap =
-        leap_sharpest(ranking->leaps, ranking->leap_count, all->gain, all->recorded_ms);
-    if (!leap || origin->measure == TOP_MEMORY)
+    struct burst burst = leap_find_burst(ranking->leaps, ranking->leap_count, all->gain,
+                                         (double)all->recorded_ms / 1000, least_burst(origin));
+    if (!burst.owner)
         return true;
     struct stretch whole = ranking->stretch;
-    ranking->burster = leap->owner;
-    ranking->stretch = leap->reading;
+    ranking->burster = burst.owner;
+    ranking->stretch = burst.reading;
     bool succeeded = read_choices(ranking, origin->choices, visit_burster);
     const struct top_group *group = &ranking->burster->group;
     ranking->out->measures[origin->measure].burst =

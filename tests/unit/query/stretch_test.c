@@ -117,7 +117,7 @@ static void assert_burst(struct store *store, const char *process, int64_t end_m
 TEST(a_burst_is_the_largest_excess_over_a_groups_own_mean_and_not_the_largest_use)
 {
     struct store *store = rig_open();
-    rig_load(1000, CPU "{mode=\"user\",process=\"steady\"} 0+8x20 172+8x20\n" MEMORY
+    rig_load(1000, CPU "{mode=\"user\",process=\"steady\"} 0+8x20 169+8x20\n" MEMORY
                        "{process=\"steady\"} 0+0x9 900");
     assert_burst(store, NULL, 0, 0);
     rig_load(1000, CPU "{process=\"slight\"} 0+0x9 1+0x9");
@@ -128,6 +128,25 @@ TEST(a_burst_is_the_largest_excess_over_a_groups_own_mean_and_not_the_largest_us
     ck_assert_int_eq(usage.measures[TOP_CPU].burst.reading.start_ms, 5000);
     rig_load(1000, CPU "{mode=\"privileged\",process=\"steady\"} 0+0x29 6+0x9");
     assert_burst(store, "steady", 30000, 14);
+    finish();
+}
+
+TEST(a_busy_groups_sudden_rise_is_a_burst_and_its_usual_jitter_is_not)
+{
+    struct store *store = rig_open();
+    rig_load(1000, CPU "{process=\"jittery\"} 0 2 6 8 12 14 18 20 24 26 30 32 36 38 42 44 48 50");
+    assert_burst(store, NULL, 0, 0);
+    rig_load(1000, CPU "{process=\"blip\"} 0+0x14 2+0x2\n" CPU "{process=\"busy\"} 0+4x12 55+7x4");
+    assert_burst(store, "busy", 13000, 7);
+    finish();
+}
+
+TEST(neither_an_idle_machine_nor_a_traces_fine_samples_make_a_burst)
+{
+    struct store *store = rig_open();
+    rig_load(1000, CPU "{process=\"woke\"} 0+0x9 0.125+0x9");
+    rig_load(100, CPU "{process=\"traced\"} 0+0x9 3+0x9");
+    assert_burst(store, NULL, 0, 0);
     finish();
 }
 
