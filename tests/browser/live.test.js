@@ -89,6 +89,7 @@ describe("the dashboard on the live Windows executable", () => {
       async (dashboard) => {
         await dashboard.draws("cpu");
         await server.kill();
+        await wine.release(server.port);
         await dashboard.shows("#state", "Disconnected");
         await dashboard.shows("#notice", /connection to counterd is lost/);
         server = await startCounterd({ wine, dataDir: server.dataDir, port: server.port });

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes the empty folder DIR a Wine prefix and starts its server. End it with `wineserver --kill`.
+# Makes DIR a Wine prefix, unless it is one, and starts its server. End it with `wineserver --kill`.
 # Creating a prefix is slow, so each is a copy of one kept in the cache, and shares its C:\windows.
 #
 #     tests/runner/wine-prefix.sh DIR
@@ -16,7 +16,9 @@ readonly template=$cache/wine/template copy=${1:?usage: wine-prefix.sh DIR}
     use_wine_prefix "$template"
     quietly wine-template "Wine could not create a prefix" prepare_wine_prefix
 )
-tar --directory "$template" --exclude ./drive_c/windows --create . | tar --directory "$copy" --extract
-ln -s "$template/drive_c/windows" "$copy/drive_c/windows"
+if [[ ! -d $copy/drive_c ]]; then
+    tar --directory "$template" --exclude ./drive_c/windows --create . | tar --directory "$copy" --extract
+    ln -s "$template/drive_c/windows" "$copy/drive_c/windows"
+fi
 use_wine_prefix "$copy"
 start_wine_server >"$copy/server.log" 2>&1 </dev/null || die_with_log "$copy/server.log" "Wine did not start"

@@ -19,6 +19,12 @@ async function take(port) {
   }
 }
 
+export async function isFree(port) {
+  const probe = await take(port);
+  if (probe) await new Promise((done) => probe.close(done));
+  return probe !== null;
+}
+
 // Below the ports that the system hands out, and above those that browsers refuse.
 const [firstPort, blockCount, blockSize] = [11000, 210, 100];
 
@@ -28,10 +34,7 @@ async function* ownPorts() {
     const first = firstPort + ((process.pid + tried) % blockCount) * blockSize;
     if (!(await take(first))) continue;
     for (let port = first + 1; port < first + blockSize; port++) {
-      const probe = await take(port);
-      if (!probe) continue;
-      await new Promise((done) => probe.close(done));
-      yield port;
+      if (await isFree(port)) yield port;
     }
   }
   throw new Error('no port is free');

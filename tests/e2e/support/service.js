@@ -80,11 +80,12 @@ export class Service extends Client {
   }
 
   /** Wine's service manager goes on calling it RUNNING, but will start it again. */
-  kill() {
+  async kill() {
     const pids = this.#pids();
     assert.notEqual(pids.length, 0, 'the service has no process');
     for (const pid of pids) process.kill(pid, 'SIGKILL');
-    return this.#ended();
+    await this.#ended();
+    await this.wine.release(this.port);
   }
 
   log() {

@@ -5,15 +5,32 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { atExit } from './cleanup.js';
 import { root, tempDir } from './files.js';
+import { isFree } from './ports.js';
 import { run, start } from './processes.js';
+import { waitFor } from './wait.js';
 
 export class Wine {
   static async create() {
     const wine = new Wine(tempDir());
     atExit(() => wine.close());
-    const made = await run(join(root, 'tests/runner/wine-prefix.sh'), [wine.prefix], { seconds: 300 });
-    assert.equal(made.code, 0, made.stderr);
+    await wine.#boot();
     return wine;
+  }
+
+  async #boot() {
+    const made = await run(join(root, 'tests/runner/wine-prefix.sh'), [this.prefix], { seconds: 300 });
+    assert.equal(made.code, 0, made.stderr);
+  }
+
+  /**
+   * Call it once the port's program is killed. Now and then Wine's server goes on listening for a dead process, and only
+   * restarting the prefix ends that.
+   */
+  async release(port) {
+    if (await waitFor('the port', () => isFree(port), { seconds: 5 }).catch(() => false)) return;
+    this.close();
+    await this.#boot();
+    assert.ok(await isFree(port), `port ${port} is held by something other than Wine`);
   }
 
   constructor(prefix) {
