@@ -55,6 +55,7 @@ struct ranking {
     struct candidate **candidates;
     size_t count, capacity;
     struct span_summary all[PERIOD_COUNT];
+    bool seeks_burst;
     struct leap *leaps; /* Of the origin being read, owned by candidates. */
     size_t leap_count, leap_capacity;
     struct candidate *burster;
@@ -88,8 +89,9 @@ static void summarize_run(struct stretch stretch, const struct samples *run,
         struct last_reading previous = *last;
         double gain = reading_gain(last, time_ms, value);
         enum period period = period_of(stretch, time_ms);
-        leap_note_gain(leap, (struct stretch){previous.time_ms, time_ms}, gain,
-                       period == PERIOD_STRETCH);
+        if (leap)
+            leap_note_gain(leap, (struct stretch){previous.time_ms, time_ms}, gain,
+                           period == PERIOD_STRETCH);
         if (period == PERIOD_COUNT || !isfinite(value))
             continue;
         struct span_summary *span = &spans[period];
@@ -121,14 +123,15 @@ static bool summarize(struct ranking *ranking, struct scan *scan, struct candida
         scan->run.count = 0;
         if (!scan_read(scan, &from_ms, &scan->run))
             return false;
-        summarize_run(ranking->stretch, &scan->run, &last, spans, &leap);
+        summarize_run(ranking->stretch, &scan->run, &last, spans,
+                      candidate && ranking->seeks_burst ? &leap : NULL);
     } while (scan->run.count);
     for (size_t period = 0; period < PERIOD_COUNT; period++) {
         join(&ranking->all[period], &spans[period]);
         if (candidate)
             join(&candidate->spans[period], &spans[period]);
     }
-    if (!candidate || leap.fastest_rate == 0)
+    if (leap.fastest_rate == 0)
         return true;
     if (!ARRAY_RESERVE(ranking->leaps, ranking->leap_capacity, ranking->leap_count + 1))
         return evaluation_have(scan->ev, NULL);
@@ -244,7 +247,7 @@ static void adopt(struct ranking *ranking, const struct origin *origin)
 static double least_burst(const struct origin *origin)
 {
     static const double by_measure[TOP_MEASURE_COUNT] = {
-        [TOP_CPU] = 0.2, [TOP_MEMORY] = INFINITY, [TOP_DISK] = 1e6, [TOP_NETWORK] = 1e5};
+        [TOP_CPU] = 0.2, [TOP_DISK] = 1e6, [TOP_NETWORK] = 1e5};
     const double usual_samples_a_second = 1000;
     return by_measure[origin->measure] *
            (strcmp(origin->unit, "samples") == 0 ? usual_samples_a_second : 1);
@@ -274,6 +277,7 @@ static bool read_groups(struct ranking *ranking)
     for (const struct origin *origin = origins; origin < origins + COUNT_OF(origins); origin++) {
         if (ranking->out->measures[origin->measure].source)
             continue;
+        ranking->seeks_burst = origin->measure != TOP_MEMORY;
         if (!read_choices(ranking, origin->choices, visit_group))
             return false;
         if (!ranking->all[PERIOD_STRETCH].has_samples)
