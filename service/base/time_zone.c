@@ -118,7 +118,7 @@ enum status time_zone_parse(const char *text, struct time_zone *out, struct erro
     return STATUS_OK;
 }
 
-int64_t time_zone_offset_ms(const struct time_zone *zone, int64_t time_ms)
+static int64_t offset_at(const struct time_zone *zone, int64_t time_ms)
 {
     if (zone->kind == TIME_ZONE_FIXED)
         return zone->offset_ms;
@@ -129,7 +129,7 @@ int64_t time_zone_offset_ms(const struct time_zone *zone, int64_t time_ms)
 const char *time_zone_format(const struct time_zone *zone, int64_t time_ms,
                              char out[TIMESTAMP_TEXT_SIZE])
 {
-    int64_t minutes = time_zone_offset_ms(zone, time_ms) / MINUTE_MS;
+    int64_t minutes = offset_at(zone, time_ms) / MINUTE_MS;
     timestamp_format(time_ms + minutes * MINUTE_MS, out);
     size_t length = strlen(out) - strlen(time_ms % 1000 ? "Z" : ".000Z");
     unsigned size = (unsigned)llabs(minutes);
@@ -147,16 +147,16 @@ int64_t time_zone_to_utc(struct time_zone *zone, int64_t local_ms, int64_t previ
         return local_ms - zone->offset_ms;
     int64_t day = timestamp_next_multiple(local_ms, DAY_MS) / DAY_MS;
     if (!zone->has_day || zone->day != day) {
-        zone->before_ms = time_zone_offset_ms(zone, (day - 2) * DAY_MS);
-        zone->after_ms = time_zone_offset_ms(zone, (day + 1) * DAY_MS);
+        zone->before_ms = offset_at(zone, (day - 2) * DAY_MS);
+        zone->after_ms = offset_at(zone, (day + 1) * DAY_MS);
         zone->day = day;
         zone->has_day = true;
     }
     int64_t by_old_ms = local_ms - zone->before_ms;
     int64_t by_new_ms = local_ms - zone->after_ms;
-    if (by_old_ms == by_new_ms || time_zone_offset_ms(zone, by_new_ms) != zone->after_ms)
+    if (by_old_ms == by_new_ms || offset_at(zone, by_new_ms) != zone->after_ms)
         return by_old_ms;
-    bool old_holds = time_zone_offset_ms(zone, by_old_ms) == zone->before_ms;
+    bool old_holds = offset_at(zone, by_old_ms) == zone->before_ms;
     return old_holds && by_old_ms > previous_ms ? by_old_ms : by_new_ms;
 }
 

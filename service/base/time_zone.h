@@ -31,8 +31,6 @@ enum status time_zone_parse(const char *text, struct time_zone *out, struct erro
 /* From TIME_ZONE_RULES_BYTES of any alignment. False if they make no sense. */
 bool time_zone_from_rules(const void *bytes, struct time_zone *out);
 
-/* How far ahead of UTC its clocks are at that moment. */
-int64_t time_zone_offset_ms(const struct time_zone *zone, int64_t time_ms);
 /* RFC 3339 with the zone's offset, and a fraction only where there is one. Returns `out`. */
 const char *time_zone_format(const struct time_zone *zone, int64_t time_ms,
                              char out[TIMESTAMP_TEXT_SIZE]);

@@ -112,8 +112,10 @@ class LogView {
   /** @param {Frame} frame */
   async #load(frame) {
     const { address, range, signal } = frame;
-    if (this.#columns.length === 0) this.#columns = await fetchColumns(signal);
-    this.#machines = [...new Set(this.#columns.flatMap(({ labels }) => labels.machine ?? []))];
+    if (this.#columns.length === 0) {
+      this.#columns = await fetchColumns(signal);
+      this.#machines = [...new Set(this.#columns.flatMap(({ labels }) => labels.machine ?? []))];
+    }
     await this.#readFigures(range, signal);
     if (signal.aborted) return 0;
     this.#suggested ??= suggest(this.#columns);
