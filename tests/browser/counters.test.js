@@ -68,9 +68,11 @@ describe("Counters", () => {
         await dashboard.shows("#path", "\\Process(_Total)\\Working Set Peak");
         assert.equal(await page.locator("#browser li a:not([tabindex])").count(), 1);
 
+        await page.goto(`${server.url}/?view=counters`);
+        await dashboard.shows("#browser ul", /Memory[^]*PhysicalDisk[^]*Process/);
         await page.getByLabel("Search counters").fill("process id");
         await page.getByRole("link", { name: "ID Process Process", exact: true }).click();
-        await dashboard.shows("#path", "\\Process(_Total)\\ID Process");
+        await dashboard.shows("#path", "\\Process(*)\\ID Process");
         assert.deepEqual(dashboard.consoleErrors, []);
 
         await dashboard.press("Start the preview");

@@ -153,6 +153,19 @@ windows_process_group_private_bytes{process="a"} ${3 * 2 ** 20} 1010
   await viewer.stop();
 });
 
+test('on a running service, a time of day is the latest one', async () => {
+  const server = await startCounterd();
+  for (const [at, utc] of [['03:12', '18:12:00'], ['3:12:05 PM', '06:12:05'], ['12am', '15:00:00']]) {
+    const before = Date.now();
+    const { stdout, stderr } = await counterd(['top', '--url', server.url, '--at', at, '--for', '1ms', '--json'], { env: { TZ: 'JST-9' } });
+    assert.equal(stderr, '');
+    const end = new Date(1000 * JSON.parse(stdout).data.end);
+    assert.equal(end.toISOString().slice(11, 19), utc);
+    assert.ok(end <= Date.now() && end > before - 86_400_000, `${at}: ${end}`);
+  }
+  await server.stop();
+});
+
 test('top names a burst beside steady use, and a bundle can bring the stretch before', async () => {
   const series = (process, valueAt) => Array.from({ length: 71 }, (_, at) =>
     `windows_process_group_cpu_seconds_total{process="${process}"} ${valueAt(at)} ${1000 + at}\n`).join('');
