@@ -31,7 +31,7 @@ struct top_group {
     struct top_figure figures[TOP_MEASURE_COUNT];
 };
 
-/* The reading in which a group most exceeded its own mean. */
+/* The reading in which a group most exceeded its usual use. */
 struct top_burst {
     const char *process, *service; /* NULL if none stands out. */
     struct stretch reading;
